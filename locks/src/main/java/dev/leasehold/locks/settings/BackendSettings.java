@@ -1,0 +1,36 @@
+package dev.leasehold.locks.settings;
+
+import org.jspecify.annotations.Nullable;
+
+/** Which store holds a lock's state. */
+public sealed interface BackendSettings {
+    Access access();
+
+    /**
+     * A Redis or Valkey deployment.
+     *
+     * @param masterName the name that the Sentinels watch, in that mode alone
+     * @param members how many servers keep each key, the primary included; null to ask the deployment
+     */
+    record Redis(
+            RedisMode mode,
+            Access access,
+            @Nullable String masterName,
+            @Nullable Integer members) implements BackendSettings {}
+
+    record ZooKeeper(Access access) implements BackendSettings {}
+
+    record Sql(SqlDialect dialect, String database, Access access) implements BackendSettings {}
+
+    enum RedisMode {
+        STANDALONE,
+        SENTINEL,
+        REDLOCK,
+        CLUSTER
+    }
+
+    enum SqlDialect {
+        POSTGRESQL,
+        MYSQL
+    }
+}
