@@ -1,0 +1,3 @@
+# The chart's values on the test cluster, whose images are loaded into the node.
+image:
+  registry: localhost
