@@ -1,0 +1,72 @@
+# Each target works in a fresh clone: scripts/need finds JDK 25 and installs what else is missing.
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+.NOTPARALLEL:
+.PHONY: build lint format test test-local test-cluster test-backends test-long images demo demo-k8s dist bench faults clean
+
+env := source scripts/env.sh &&
+maven := $(env) maven
+servers := redis-7 postgres mariadb pgbouncer openssl faketime
+cluster_tests := -Pcluster -pl k8s-tests -am test -Dtest='dev.leasehold.cluster.**.*Test'
+# Whoever has just packaged everything says so, and the images are built from that.
+with_cluster := BUILT=yes k8s-tests/with-cluster
+
+build:
+	$(maven) -q -DskipTests package
+
+# Error Prone sees only what the compiler compiles, so earlier classes go first. This packages everything too.
+lint:
+	$(env) use shellcheck && grep -rlIE '^#!.*(/| )(ba)?sh$$' --exclude-dir={.git,target,dist} . | \
+	  xargs shellcheck -x scripts/env.sh
+	rm -rf */target/{classes,test-classes}
+	$(maven) -q -Plint -DskipTests package
+
+format:
+	$(maven) -q spotless:apply
+
+test: test-local test-cluster
+
+test-local: lint
+	scripts/need $(servers) busybox curl dash node python3 wget >/dev/null
+	$(maven) test
+
+test-cluster: lint
+	@if k8s-tests/cluster check; then \
+	  $(with_cluster) bash -c "$(maven) $(cluster_tests)"; \
+	else \
+	  echo "THE CLUSTER TESTS DID NOT RUN." >&2; [[ -z $${CI:-} ]]; \
+	fi
+
+test-backends:
+	scripts/need $(servers) redis-8 valkey mysql python3 >/dev/null
+	rm -rf locks/target/surefire-reports
+	$(maven) -pl locks -am test -Dbackends=all || failed=yes; \
+	  scripts/backend-table locks/target/surefire-reports; [[ -z $${failed:-} ]]
+
+# The tests tagged "long".
+test-long: build
+	$(maven) test -Dgroups=long -DexcludedGroups=none
+	$(with_cluster) bash -c "$(maven) $(cluster_tests) -Dgroups=long -DexcludedGroups=none"
+
+# REGISTRY=registry.example.com/team names the images; scripts/images has the other settings.
+images:
+	scripts/images
+
+demo:
+	$(maven) -q -Dmaven.test.skip=true -pl sidecar,k8s-tests -am package
+	k8s-tests/demo processes
+
+demo-k8s: build
+	$(with_cluster) k8s-tests/cluster exec k8s-tests/demo cluster
+
+dist: build
+	BUILT=yes scripts/dist
+
+bench: build
+	$(env) use java && bench/run
+
+faults: build
+	$(env) use java && k8s-tests/faults
+
+clean:
+	rm -rf dist target */target
