@@ -1,17 +1,23 @@
 package dev.leasehold.testbed.sql;
 
-import dev.leasehold.testbed.Deployment;
-
+/** Running servers with default settings. */
 public final class SqlDeployments {
-    public static Deployment postgresql() {
-        throw new UnsupportedOperationException();
+    private SqlDeployments() {}
+
+    public static PostgresServer postgresql() {
+        return started(new PostgresServer());
     }
 
-    public static Deployment mysql() {
-        throw new UnsupportedOperationException();
+    public static MySqlServer mysql() {
+        return started(MySqlServer.mysql());
     }
 
-    public static Deployment mariadb() {
-        throw new UnsupportedOperationException();
+    public static MySqlServer mariadb() {
+        return started(MySqlServer.mariadb());
+    }
+
+    private static <T extends SqlServer> T started(T server) {
+        server.start();
+        return server;
     }
 }

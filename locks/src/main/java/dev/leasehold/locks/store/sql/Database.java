@@ -1,0 +1,114 @@
+package dev.leasehold.locks.store.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.leasehold.locks.store.Backend;
+import dev.leasehold.locks.store.StoreException;
+import dev.leasehold.locks.store.sql.Dialect.Fault;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/**
+ * Runs transactions. No call waits for another's connection: it takes an idle one or opens one, so there are as many as
+ * there have lately been calls at once.
+ */
+final class Database implements AutoCloseable {
+    private static final int ATTEMPTS = 4;
+    private static final Duration MAX_IDLE = Duration.ofMinutes(5);
+
+    private record Idle(Connection connection, long since) {}
+
+    private final Dialect dialect;
+    private final Connector connector;
+    private final Deque<Idle> idle = new ConcurrentLinkedDeque<>();
+    private volatile boolean closed;
+
+    Database(Dialect dialect, Connector connector) {
+        this.dialect = dialect;
+        this.connector = connector;
+    }
+
+    /**
+     * Runs it again after a deadlock, after creating missing tables, and if an idle connection turns out to be closed.
+     * It may have committed in that last case, so every transaction must be safe to repeat.
+     */
+    void run(Transaction transaction, Duration timeout) {
+        for (int attempt = 1; ; attempt++) {
+            if (closed) {
+                throw new StoreException(StoreException.Reason.UNREACHABLE, "the backend has been closed");
+            }
+            Idle reused = idle.pollFirst();
+            Connection connection = reused == null ? connector.connect(timeout) : reused.connection();
+            try {
+                connection.setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
+                transaction.run(connection);
+                keep(connection);
+                return;
+            } catch (SQLException e) {
+                // Closing rolls back. The idle connections have probably met the same fate.
+                Connector.discard(connection);
+                discardIdle();
+                Fault fault = dialect.classify(e);
+                boolean curable = fault == Fault.DEADLOCK
+                        || fault == Fault.NO_TABLE
+                        || (reused != null && Failures.disconnected(e));
+                if (!curable || attempt == ATTEMPTS) {
+                    throw Failures.explain(e, fault, connector.address());
+                }
+                if (fault == Fault.NO_TABLE) {
+                    createTables();
+                }
+            }
+        }
+    }
+
+    private void createTables() {
+        try (Connection connection = connector.connect(Backend.BATCH_TIMEOUT);
+                Statement statement = connection.createStatement()) {
+            statement.execute(dialect.schema());
+        } catch (SQLException e) {
+            Fault fault = dialect.classify(e);
+            throw Failures.explain(e, fault == Fault.NO_PRIVILEGE ? Fault.NO_TABLE : fault, connector.address());
+        }
+    }
+
+    private void keep(Connection connection) {
+        long now = System.nanoTime();
+        idle.addFirst(new Idle(connection, now));
+        Idle oldest = idle.peekLast();
+        if (oldest != null && now - oldest.since() > MAX_IDLE.toNanos() && idle.removeLastOccurrence(oldest)) {
+            Connector.discard(oldest.connection());
+        }
+        if (closed) {
+            discardIdle();
+        }
+    }
+
+    private void discardIdle() {
+        for (Idle next = idle.pollFirst(); next != null; next = idle.pollFirst()) {
+            Connector.discard(next.connection());
+        }
+    }
+
+    static String resource(String name) {
+        try (InputStream in = Objects.requireNonNull(Database.class.getResourceAsStream(name), name)) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        discardIdle();
+    }
+}

@@ -1,0 +1,183 @@
+package dev.leasehold.locks.store.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.leasehold.locks.settings.Access;
+import java.io.ByteArrayInputStream;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.List;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
+import org.mariadb.jdbc.Configuration;
+import org.mariadb.jdbc.Driver;
+import org.mariadb.jdbc.HostAddress;
+
+/** MySQL and MariaDB. */
+final class MySql implements Dialect {
+    static {
+        // The driver would log each error that it also throws, at every retry.
+        System.setProperty("mariadb.logging.disable", "true");
+    }
+
+    @Override
+    public Connection connect(Target target, Duration timeout) throws SQLException {
+        // A builder that does not come from a URL lacks defaults that the driver needs.
+        Configuration.Builder configuration = Configuration.parse("jdbc:mariadb://replaced").toBuilder()
+                .addresses(HostAddress.from(target.address().host(), target.address().port(), true))
+                .database(target.database())
+                .user(target.username())
+                .password(target.password())
+                .connectTimeout((int) timeout.toMillis())
+                .socketTimeout((int) timeout.toMillis())
+                .allowMultiQueries(true)
+                .allowLocalInfile(false)
+                .permitRedirect(false);
+        if (target.tls() == null) {
+            // Without TLS, MySQL's default login encrypts the password with a key that the server hands out.
+            configuration.allowPublicKeyRetrieval(true);
+        } else {
+            configuration.sslMode("verify-full").serverSslCert(authorities(target.tls()));
+        }
+        return Driver.connect(configuration.build());
+    }
+
+    /**
+     * The driver takes anything but PEM for a path or a URL, and without authorities it lets a self-signed server into
+     * the login. So it is always given certificates that were parsed and written out again.
+     */
+    private static String authorities(Access.Tls tls) throws SQLException {
+        StringBuilder pem = new StringBuilder();
+        try {
+            for (Certificate authority : trusted(tls)) {
+                pem.append("-----BEGIN CERTIFICATE-----\n")
+                        .append(Base64.getMimeEncoder().encodeToString(authority.getEncoded()))
+                        .append("\n-----END CERTIFICATE-----\n");
+            }
+            if (pem.isEmpty()) {
+                throw new CertificateException("ca.crt holds no certificate");
+            }
+        } catch (GeneralSecurityException e) {
+            throw new SQLException(e.getMessage(), e);
+        }
+        return pem.toString();
+    }
+
+    private static Collection<? extends Certificate> trusted(Access.Tls tls) throws GeneralSecurityException {
+        if (tls.caPem() != null) {
+            return CertificateFactory.getInstance("X.509")
+                    .generateCertificates(
+                            new ByteArrayInputStream(tls.caPem().get().getBytes(UTF_8)));
+        }
+        TrustManagerFactory jdk = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        jdk.init((KeyStore) null);
+        return List.of(((X509TrustManager) jdk.getTrustManagers()[0]).getAcceptedIssuers());
+    }
+
+    @Override
+    public boolean prepare(Connection connection) throws SQLException {
+        boolean mariaDb = connection.getMetaData().getDatabaseProductName().equals("MariaDB");
+        String status = mariaDb ? "information_schema.global_status" : "performance_schema.global_status";
+        try (Statement statement = connection.createStatement()) {
+            // Uptime is the statement's time less the server's start, so the difference is exact under any clock.
+            statement.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;"
+                    + " SET sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', completion_type = 'NO_CHAIN',"
+                    + " innodb_lock_wait_timeout = 2, lock_wait_timeout = 2, net_write_timeout = 1,"
+                    + " @leasehold_started = (SELECT UNIX_TIMESTAMP() - CAST(variable_value AS SIGNED) FROM " + status
+                    + " WHERE variable_name = 'Uptime')");
+            try (ResultSet row =
+                    statement.executeQuery("SELECT @@read_only + 0, UNIX_TIMESTAMP() = @leasehold_started")) {
+                row.next();
+                if (row.getBoolean(2)) {
+                    // Start times are whole seconds, so one more restart could still share this one.
+                    throw new SQLException("the server has only just started");
+                }
+                return !row.getBoolean(1);
+            }
+        }
+    }
+
+    @Override
+    public Fault classify(SQLException error) {
+        return switch (error.getErrorCode()) {
+            case 1213, 1020 -> Fault.DEADLOCK;
+            case 1146 -> Fault.NO_TABLE;
+            case 1049 -> Fault.NO_DATABASE;
+            case 1290, 1792, 1836 -> Fault.READ_ONLY;
+            case 1045, 1130, 1698, 3159 -> Fault.LOGIN_REFUSED;
+            case 1044, 1142, 1143 -> Fault.NO_PRIVILEGE;
+            default -> Fault.OTHER;
+        };
+    }
+
+    @Override
+    public Departures departures(Connector connector) {
+        return new Departures() {};
+    }
+
+    @Override
+    public String schema() {
+        return Database.resource("mysql.sql").strip();
+    }
+
+    @Override
+    public String unfitTables() {
+        return "SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND engine <> 'InnoDB'"
+                + " AND table_name IN ('leasehold_locks', 'leasehold_epochs', 'leasehold_sessions', 'leasehold_claims',"
+                + " 'leasehold_records')";
+    }
+
+    /** A statement that fails leaves the transaction open, and then only this timeout frees a silent client's rows. */
+    @Override
+    public List<String> begin(boolean durable) {
+        return List.of("SET wait_timeout = 1", "START TRANSACTION");
+    }
+
+    @Override
+    public List<String> commit() {
+        return List.of("COMMIT", "SET wait_timeout = DEFAULT");
+    }
+
+    @Override
+    public String bytes(byte[] value) {
+        return "x'" + HexFormat.of().formatHex(value) + "'";
+    }
+
+    /** The two servers have no form of VALUES in common. An empty first branch names the columns. */
+    @Override
+    public String given(List<String> columns, List<String> rows) {
+        return "(SELECT NULL " + String.join(", NULL ", columns) + " FROM DUAL WHERE FALSE UNION ALL SELECT "
+                + String.join(" UNION ALL SELECT ", rows) + ") given";
+    }
+
+    @Override
+    public String nowMicros() {
+        return "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))";
+    }
+
+    @Override
+    public String server() {
+        return "CAST(CONCAT_WS(' ', @@hostname, @@port, @@server_id, @leasehold_started) AS BINARY)";
+    }
+
+    @Override
+    public String unlessPresent() {
+        return " ON DUPLICATE KEY UPDATE token = token";
+    }
+
+    @Override
+    public String purgeLimit() {
+        return " LIMIT 2000";
+    }
+}

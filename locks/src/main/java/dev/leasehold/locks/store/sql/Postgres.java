@@ -1,0 +1,137 @@
+package dev.leasehold.locks.store.sql;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.postgresql.Driver;
+import org.postgresql.PGProperty;
+
+/** PostgreSQL. It keeps no state in a connection between transactions, so a pooler may stand in between. */
+final class Postgres implements Dialect {
+    private static final List<String> BEGIN_DURABLE = List.of(
+            "BEGIN ISOLATION LEVEL READ COMMITTED",
+            "SET LOCAL lock_timeout = 2000",
+            // Ends the transaction of a client that has stopped reading a long answer.
+            "SET LOCAL tcp_user_timeout = 1000",
+            // The claims table is mostly dead rows, which only a plain index scan learns to skip.
+            "SET LOCAL enable_seqscan = off",
+            "SET LOCAL enable_bitmapscan = off");
+    private static final List<String> BEGIN = Stream.concat(
+                    BEGIN_DURABLE.stream(), Stream.of("SET LOCAL synchronous_commit = off"))
+            .toList();
+
+    @Override
+    public Connection connect(Target target, Duration timeout) throws SQLException {
+        int seconds = (int) Math.ceilDiv(timeout.toMillis(), 1000);
+        Properties properties = new Properties();
+        PGProperty.PG_HOST.set(properties, target.address().host());
+        PGProperty.PG_PORT.set(properties, target.address().port());
+        PGProperty.PG_DBNAME.set(properties, target.database());
+        PGProperty.USER.set(properties, target.username());
+        PGProperty.PASSWORD.set(properties, target.password());
+        PGProperty.APPLICATION_NAME.set(properties, "leasehold");
+        PGProperty.CONNECT_TIMEOUT.set(properties, seconds);
+        PGProperty.SOCKET_TIMEOUT.set(properties, seconds);
+        PGProperty.PREFER_QUERY_MODE.set(properties, "simple");
+        PGProperty.LOG_SERVER_ERROR_DETAIL.set(properties, false);
+        PGProperty.GSS_ENC_MODE.set(properties, "disable");
+        var tls = target.tls();
+        PGProperty.SSL_MODE.set(properties, tls == null ? "disable" : "verify-full");
+        PGProperty.SSL_FACTORY.set(properties, PostgresTls.class.getName());
+        if (tls != null && tls.caPem() != null) {
+            PGProperty.SSL_FACTORY_ARG.set(properties, tls.caPem().get());
+        }
+        return Objects.requireNonNull(new Driver().connect("jdbc:postgresql://", properties));
+    }
+
+    @Override
+    public boolean prepare(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery("SHOW transaction_read_only")) {
+            return row.next() && row.getString(1).equals("off");
+        }
+    }
+
+    @Override
+    public Fault classify(SQLException error) {
+        return switch (String.valueOf(error.getSQLState())) {
+            case "40P01", "40001" -> Fault.DEADLOCK;
+            case "42P01" -> Fault.NO_TABLE;
+            case "3D000" -> Fault.NO_DATABASE;
+            case "25006" -> Fault.READ_ONLY;
+            case "28000", "28P01" -> Fault.LOGIN_REFUSED;
+            case "42501", "3F000" -> Fault.NO_PRIVILEGE;
+            // PgBouncer gives the first for every refusal, and the driver the second for a missing password.
+            case "08P01", "08004" ->
+                String.valueOf(error.getMessage()).contains("authentication") ? Fault.LOGIN_REFUSED : Fault.OTHER;
+            default -> Fault.OTHER;
+        };
+    }
+
+    @Override
+    public Departures departures(Connector connector) {
+        return new PostgresNotices(connector);
+    }
+
+    @Override
+    public String schema() {
+        // Two CREATE TABLE IF NOT EXISTS at once can collide in the catalog.
+        return "SELECT pg_advisory_xact_lock(hashtext('leasehold_locks'));\n" + Database.resource("postgresql.sql");
+    }
+
+    @Override
+    public String unfitTables() {
+        return "SELECT relname FROM pg_class WHERE oid = 'leasehold_epochs'::regclass AND relpersistence <> 'u'";
+    }
+
+    @Override
+    public List<String> begin(boolean durable) {
+        return durable ? BEGIN_DURABLE : BEGIN;
+    }
+
+    @Override
+    public List<String> commit() {
+        return List.of("COMMIT");
+    }
+
+    @Override
+    public String bytes(byte[] value) {
+        return "E'\\\\x" + HexFormat.of().formatHex(value) + "'::bytea";
+    }
+
+    @Override
+    public String given(List<String> columns, List<String> rows) {
+        return "(VALUES (" + String.join("),(", rows) + ")) given (" + String.join(",", columns) + ")";
+    }
+
+    @Override
+    public String nowMicros() {
+        return "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint";
+    }
+
+    /**
+     * The start time, to the microsecond. It tells timelines apart too, since a process takes writes on only one. It
+     * stays the same through recovery from a crashed child process, which empties the unlogged epochs instead.
+     */
+    @Override
+    public String server() {
+        return "extract(epoch FROM pg_postmaster_start_time())::text";
+    }
+
+    @Override
+    public String unlessPresent() {
+        return " ON CONFLICT DO NOTHING";
+    }
+
+    @Override
+    public String purgeLimit() {
+        return "";
+    }
+}
