@@ -1,21 +1,30 @@
 package dev.leasehold.testbed.redis;
 
-import dev.leasehold.testbed.Deployment;
-
+/** Starts the usual deployments, in plain text and without passwords. */
 public final class RedisDeployments {
-    public static Deployment standalone(String program) {
-        throw new UnsupportedOperationException();
+    /** The oldest release that locks support. */
+    public static final String DEFAULT_PROGRAM = "redis-7";
+
+    private RedisDeployments() {}
+
+    /** Starts one server of "redis-7", "redis-8" or "valkey". */
+    public static IndependentServers standalone(String program) {
+        return new IndependentServers(1, program, null);
     }
 
-    public static Deployment sentinel() {
-        throw new UnsupportedOperationException();
+    public static SentinelGroup sentinel() {
+        return new SentinelGroup(DEFAULT_PROGRAM, null);
     }
 
-    public static Deployment cluster() {
-        throw new UnsupportedOperationException();
+    public static RedisCluster cluster() {
+        return new RedisCluster(DEFAULT_PROGRAM, null);
     }
 
-    public static Deployment redlock() {
-        throw new UnsupportedOperationException();
+    public static IndependentServers redlock() {
+        return new IndependentServers(3, DEFAULT_PROGRAM, null);
+    }
+
+    public static ManagedPrimary managed() {
+        return new ManagedPrimary(DEFAULT_PROGRAM);
     }
 }

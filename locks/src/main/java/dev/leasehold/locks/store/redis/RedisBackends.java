@@ -1,9 +1,40 @@
 package dev.leasehold.locks.store.redis;
 
 import dev.leasehold.locks.settings.BackendSettings;
+import dev.leasehold.locks.settings.LockName;
 import dev.leasehold.locks.store.Backend;
+import dev.leasehold.locks.store.Store;
 import java.time.Duration;
+import java.util.Objects;
+import java.util.function.Function;
 
+/** Builds the backend for each mode of Redis. */
 public final class RedisBackends {
-public static Backend create(BackendSettings.Redis settings, Duration timeout) { throw new UnsupportedOperationException(); }
+    private RedisBackends() {}
+
+    public static Backend create(BackendSettings.Redis settings, Duration timeout) {
+        var connections = new Connections(settings.access());
+        var addresses = settings.access().addresses();
+        Function<Topology, Function<LockName, Store>> onPrimary = topology -> lock -> new RedisStore(
+                new LockScripts(settings.access().prefix(), lock, connections, topology, settings.members()), timeout);
+        Function<LockName, Store> stores = switch (settings.mode()) {
+            case STANDALONE -> onPrimary.apply(new Topology.Fixed(addresses.getFirst()));
+            case SENTINEL ->
+                onPrimary.apply(
+                        new SentinelTopology(connections, addresses, Objects.requireNonNull(settings.masterName())));
+            case CLUSTER -> onPrimary.apply(new ClusterTopology(connections, addresses));
+            case REDLOCK -> throw new UnsupportedOperationException();
+        };
+        return new Backend() {
+            @Override
+            public Store store(LockName lock) {
+                return stores.apply(lock);
+            }
+
+            @Override
+            public void close() {
+                connections.close();
+            }
+        };
+    }
 }

@@ -1,0 +1,129 @@
+package dev.leasehold.locks.store.redis;
+
+import dev.leasehold.locks.settings.Access;
+import dev.leasehold.locks.settings.Access.Address;
+import dev.leasehold.locks.store.StoreException;
+import dev.leasehold.locks.store.Trust;
+import java.io.IOException;
+import java.net.Socket;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.CopyOnWriteArrayList;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.CommandArguments;
+import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.DefaultJedisSocketFactory;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.Protocol.Command;
+import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisDataException;
+
+/** Makes connections and keeps the idle ones. A call that finds none idle makes another, so none waits for another. */
+final class Connections {
+    private final Access access;
+    private final Map<Address, Deque<Wire>> idle = new ConcurrentHashMap<>();
+    private final List<Runnable> onClose = new CopyOnWriteArrayList<>();
+    private volatile boolean closed;
+
+    Connections(Access access) {
+        this.access = access;
+    }
+
+    @Nullable
+    Wire takeIdle(Address address) {
+        return idleAt(address).pollFirst();
+    }
+
+    void giveBack(Wire wire) {
+        idleAt(wire.address()).addFirst(wire);
+        if (closed) {
+            dropIdle(wire.address());
+        }
+    }
+
+    /** After a failure the others are probably dead too, or lead to a server that the address has left. */
+    void dropIdle(Address address) {
+        for (Wire wire; (wire = takeIdle(address)) != null; ) {
+            wire.close();
+        }
+    }
+
+    Wire open(Address address, Deadline deadline) {
+        return open(address, deadline, true);
+    }
+
+    /** Sentinels often have no accounts. One that does refuses the next command if the login has failed. */
+    Wire openSentinel(Address address, Deadline deadline) {
+        return open(address, deadline, false);
+    }
+
+    void onClose(Runnable action) {
+        onClose.add(action);
+        if (closed) {
+            action.run();
+        }
+    }
+
+    void close() {
+        closed = true;
+        idle.keySet().forEach(this::dropIdle);
+        onClose.forEach(Runnable::run);
+    }
+
+    private Wire open(Address address, Deadline deadline, boolean loginMustSucceed) {
+        if (closed) {
+            throw new StoreException(StoreException.Reason.UNREACHABLE, "the connections to Redis have been closed");
+        }
+        var timeouts = DefaultJedisClientConfig.builder()
+                .timeoutMillis(deadline.millisLeft())
+                .build();
+        Socket tcp =
+                new DefaultJedisSocketFactory(new HostAndPort(address.host(), address.port()), timeouts).createSocket();
+        try {
+            Access.Tls tls = access.tls();
+            Wire wire = new Wire(address, tcp, tls == null ? tcp : secure(tcp, address, tls));
+            if (access.credentials() != null) {
+                Object reply = wire.pipeline(
+                                deadline, List.of(login(access.credentials().get())))
+                        .getFirst();
+                if (loginMustSucceed && reply instanceof JedisDataException refusal) {
+                    throw refusal;
+                }
+            }
+            return wire;
+        } catch (RuntimeException e) {
+            Wire.close(tcp);
+            throw e;
+        }
+    }
+
+    private static Socket secure(Socket tcp, Address address, Access.Tls tls) {
+        try {
+            var socket = (SSLSocket)
+                    Trust.context(tls).getSocketFactory().createSocket(tcp, address.host(), address.port(), true);
+            SSLParameters parameters = socket.getSSLParameters();
+            parameters.setEndpointIdentificationAlgorithm("HTTPS");
+            socket.setSSLParameters(parameters);
+            socket.startHandshake();
+            return socket;
+        } catch (IOException e) {
+            throw new JedisConnectionException(e);
+        }
+    }
+
+    /** With a user name, AUTH also works on a server that has no password yet. */
+    private static CommandArguments login(Access.Credentials credentials) {
+        return new CommandArguments(Command.AUTH)
+                .add(credentials.username() == null ? "default" : credentials.username())
+                .add(credentials.password());
+    }
+
+    private Deque<Wire> idleAt(Address address) {
+        return idle.computeIfAbsent(address, _ -> new ConcurrentLinkedDeque<>());
+    }
+}

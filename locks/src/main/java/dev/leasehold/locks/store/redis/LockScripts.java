@@ -1,0 +1,177 @@
+package dev.leasehold.locks.store.redis;
+
+import static dev.leasehold.locks.store.redis.Replies.list;
+import static dev.leasehold.locks.store.redis.Replies.number;
+
+import dev.leasehold.locks.settings.Access.Address;
+import dev.leasehold.locks.settings.LockName;
+import dev.leasehold.locks.store.Store;
+import dev.leasehold.locks.store.StoreException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.CommandArguments;
+import redis.clients.jedis.Protocol.Command;
+import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.exceptions.JedisNoScriptException;
+import redis.clients.jedis.util.JedisClusterCRC16;
+
+/** Runs scripts on one lock's keys at their primary, and returns once a majority of its members has the outcome. */
+final class LockScripts {
+    /** As in prelude.lua. Only a Redlock node can be late. */
+    enum Status {
+        VOID,
+        VOTER,
+        LATE
+    }
+
+    record Reply(Status status, List<?> answer) {}
+
+    private record Call(Script script, String epoch, String session, Arguments arguments, Deadline deadline) {
+        /** An onlooker's reads may be stale. */
+        boolean needsMajority() {
+            return script.equals(Script.SESSIONS) || !session.isEmpty();
+        }
+    }
+
+    private static final List<Status> STATUSES = List.of(Status.values());
+    private static final Duration MIGRATION_PAUSE = Duration.ofMillis(10);
+    private static final int REDIRECTIONS = 3;
+
+    private final Connections connections;
+    private final Topology topology;
+    private final @Nullable Integer configuredMembers;
+    private final String channel;
+    private final int slot;
+    private final Arguments keys;
+    private final AtomicInteger mostMembers = new AtomicInteger(1);
+    private volatile @Nullable Subscription subscription;
+
+    LockScripts(
+            String prefix,
+            LockName lock,
+            Connections connections,
+            Topology topology,
+            @Nullable Integer configuredMembers) {
+        this.connections = connections;
+        this.topology = topology;
+        this.configuredMembers = configuredMembers;
+        String stem = prefix + ":{" + lock + "}:";
+        channel = stem + "claims";
+        slot = JedisClusterCRC16.getSlot(stem);
+        keys = new Arguments().add(3).add(stem + "state").add(channel).add(stem + "records");
+    }
+
+    void listen(Store.Listener listener) {
+        var started = new Subscription(
+                deadline -> connections.open(topology.primaryOf(slot, deadline).address(), deadline),
+                channel,
+                listener);
+        subscription = started;
+        connections.onClose(started::close);
+    }
+
+    /** Tries again only what is safe to repeat: a batch that did happen is refused for its turn. */
+    Reply run(Script script, String epoch, String session, Arguments arguments, Deadline deadline) {
+        var call = new Call(script, epoch, session, arguments, deadline);
+        for (int redirections = 0; ; ) {
+            Topology.Primary primary = topology.primaryOf(slot, deadline);
+            Wire wire = connections.takeIdle(primary.address());
+            boolean reused = wire != null;
+            try {
+                wire = wire != null ? wire : connections.open(primary.address(), deadline);
+                Reply reply = runOn(wire, primary, call);
+                connections.giveBack(wire);
+                return reply;
+            } catch (StoreException unconfirmed) {
+                abandon(wire, primary.address());
+                throw unconfirmed;
+            } catch (JedisException failure) {
+                abandon(wire, primary.address());
+                boolean again = switch (Failures.code(failure)) {
+                    case "MOVED", "READONLY" -> ++redirections < REDIRECTIONS;
+                    case "ASK", "TRYAGAIN" -> {
+                        LockSupport.parkNanos(MIGRATION_PAUSE.toNanos());
+                        yield true;
+                    }
+                    // A server or a load balancer may close a connection while it is idle.
+                    default -> reused && failure instanceof JedisConnectionException && !Failures.timedOut(failure);
+                };
+                if (!again || deadline.passed()) {
+                    throw Failures.explain(primary.address(), failure);
+                }
+            }
+        }
+    }
+
+    private Reply runOn(Wire wire, Topology.Primary primary, Call call) {
+        int expected = configuredMembers != null ? configuredMembers : Math.max(primary.members(), mostMembers.get());
+        List<Object> replies = send(wire, call.script().byDigest(), expected, call);
+        if (replies.getFirst() instanceof JedisNoScriptException) {
+            replies = send(wire, call.script().bySource(), expected, call);
+        }
+        List<?> reply = list(Wire.orThrow(replies.getFirst()));
+        int members = (int) number(reply.get(1));
+        remember(members);
+        if (call.needsMajority()) {
+            long replicas = replies.size() > 1 ? number(Wire.orThrow(replies.getLast())) : 0;
+            if (replicas < members / 2 && members > expected) {
+                replicas = number(wire.call(call.deadline(), awaitMajority(members, call.deadline())));
+            }
+            if (replicas < members / 2) {
+                throw noMajority(primary.address(), 1 + replicas, members);
+            }
+        }
+        return new Reply(STATUSES.get((int) number(reply.getFirst())), list(reply.get(2)));
+    }
+
+    private List<Object> send(Wire wire, CommandArguments command, int members, Call call) {
+        keys.appendTo(command);
+        command.add(members).add(counting()).add(call.epoch()).add(call.session());
+        call.arguments().appendTo(command);
+        return wire.pipeline(
+                call.deadline(),
+                members > 1 && call.needsMajority()
+                        ? List.of(command, awaitMajority(members, call.deadline()))
+                        : List.of(command));
+    }
+
+    /** How prelude.lua treats the number of members that it is given. */
+    private String counting() {
+        return configuredMembers != null ? "exactly" : topology instanceof ClusterTopology ? "shard" : "least";
+    }
+
+    /** The count outlives a wipe here. A shard that is a pair may lose its primary for good, as prelude.lua explains. */
+    private void remember(int members) {
+        if (members > mostMembers.get() && (members > 2 || !(topology instanceof ClusterTopology))) {
+            mostMembers.accumulateAndGet(members, Math::max);
+        }
+    }
+
+    /** It gives up before the socket does, so that a missing majority is told apart from a missing server. */
+    private static CommandArguments awaitMajority(int members, Deadline deadline) {
+        return new CommandArguments(Command.WAIT).add(members / 2).add(Math.max(1, deadline.millisLeft() * 3 / 4));
+    }
+
+    private void abandon(@Nullable Wire wire, Address address) {
+        if (wire != null) {
+            wire.close();
+        }
+        connections.dropIdle(address);
+        topology.forget();
+        Subscription listening = subscription;
+        if (listening != null) {
+            listening.reconnect();
+        }
+    }
+
+    private static StoreException noMajority(Address primary, long confirmed, int members) {
+        return new StoreException(
+                StoreException.Reason.NO_MAJORITY,
+                "only " + confirmed + " of the " + members + " members of Redis at " + primary
+                        + " confirmed a write; bring its replicas back, or set members if some are gone for good");
+    }
+}
