@@ -3,8 +3,8 @@ package dev.leasehold.locks;
 import dev.leasehold.locks.settings.BackendSettings;
 import dev.leasehold.locks.store.Backend;
 import dev.leasehold.locks.store.redis.RedisBackends;
-import dev.leasehold.locks.store.zookeeper.ZooKeeperBackend;
 import dev.leasehold.locks.store.sql.SqlBackend;
+import dev.leasehold.locks.store.zookeeper.ZooKeeperBackend;
 import java.time.Duration;
 
 /** Picks the store for a backend. Only that store's driver is loaded. */

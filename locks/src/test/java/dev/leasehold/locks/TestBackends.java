@@ -39,7 +39,9 @@ public final class TestBackends {
                 .<Supplier<Access.Credentials>>map(
                         login -> () -> new Access.Credentials(login.username(), login.password()))
                 .orElse(null);
-        var addresses = ports.stream().map(port -> new Access.Address("127.0.0.1", port)).toList();
+        var addresses = ports.stream()
+                .map(port -> new Access.Address("127.0.0.1", port))
+                .toList();
         Access access = new Access(addresses, Access.DEFAULT_PREFIX, credentials, null);
         return switch (kind) {
             case REDIS_7, REDIS_8, VALKEY -> new BackendSettings.Redis(RedisMode.STANDALONE, access, null, null);

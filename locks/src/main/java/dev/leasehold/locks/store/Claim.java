@@ -11,6 +11,11 @@ package dev.leasehold.locks.store;
 public record Claim(String key, String session, long number, long token, String details) {
     public static final long NO_TOKEN = 0;
 
+    /** Whether it may be held beside other shared claims. Only a store without order needs to know. */
+    public boolean shared() {
+        return details.startsWith("s");
+    }
+
     public Claim withToken(long token) {
         return new Claim(key, session, number, token, details);
     }

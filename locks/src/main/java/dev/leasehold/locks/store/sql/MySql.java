@@ -35,7 +35,8 @@ final class MySql implements Dialect {
     public Connection connect(Target target, Duration timeout) throws SQLException {
         // A builder that does not come from a URL lacks defaults that the driver needs.
         Configuration.Builder configuration = Configuration.parse("jdbc:mariadb://replaced").toBuilder()
-                .addresses(HostAddress.from(target.address().host(), target.address().port(), true))
+                .addresses(HostAddress.from(
+                        target.address().host(), target.address().port(), true))
                 .database(target.database())
                 .user(target.username())
                 .password(target.password())

@@ -5,5 +5,7 @@ import dev.leasehold.locks.store.Backend;
 import java.time.Duration;
 
 public final class ZooKeeperBackend {
-public static Backend create(BackendSettings.ZooKeeper settings, Duration timeout) { throw new UnsupportedOperationException(); }
+    public static Backend create(BackendSettings.ZooKeeper settings, Duration timeout) {
+        throw new UnsupportedOperationException();
+    }
 }

@@ -1,0 +1,6 @@
+package dev.leasehold.locks.claims;
+
+public enum Mode {
+    EXCLUSIVE,
+    SHARED
+}

@@ -1,0 +1,41 @@
+package dev.leasehold.locks.claims;
+
+/**
+ * What a claim's details say. Times are the asking pod's wall clock, in milliseconds.
+ *
+ * @param permits the policy under which it was asked for
+ * @param plain whether it outlives the caller's connection
+ * @param since when it was granted, or {@code asked} until a grant that came later has been written down
+ */
+public record Terms(Mode mode, int permits, boolean plain, long asked, long since, String pod, String owner) {
+    public static Terms decode(String details) {
+        var fields = new Fields.Reader(details.substring(1));
+        return new Terms(
+                details.startsWith("s") ? Mode.SHARED : Mode.EXCLUSIVE,
+                (int) fields.number(),
+                fields.flag(),
+                fields.number(),
+                fields.number(),
+                fields.text(),
+                fields.text());
+    }
+
+    public String encode() {
+        return new Fields(mode == Mode.SHARED ? "s" : "x")
+                .number(permits)
+                .flag(plain)
+                .number(asked)
+                .number(since)
+                .text(pod)
+                .text(owner)
+                .toString();
+    }
+
+    public Terms grantedAt(long wallMillis) {
+        return new Terms(mode, permits, plain, asked, wallMillis, pod, owner);
+    }
+
+    public Terms madePlain() {
+        return new Terms(mode, permits, true, asked, since, pod, owner);
+    }
+}

@@ -1,0 +1,218 @@
+package dev.leasehold.locks.engine;
+
+import dev.leasehold.locks.claims.Admission;
+import dev.leasehold.locks.claims.Holder;
+import dev.leasehold.locks.claims.Terms;
+import dev.leasehold.locks.store.Claim;
+import dev.leasehold.locks.store.Operation;
+import dev.leasehold.locks.store.Result;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What this sidecar knows of one key's queue: its own claims and all those ahead of them. It may still show a claim that
+ * has left, which only delays a grant. It never lacks one that is ahead and vouched for.
+ */
+final class KeyQueue {
+    private static final int PEEK_BEYOND_HOLDERS = 16;
+
+    final String key;
+    private final Lock lock;
+    private final TreeMap<Long, Place> places = new TreeMap<>();
+    private long knownUpTo;
+    private int users;
+    private int waiters;
+    private int addsInFlight;
+    private boolean peeking;
+    private boolean advancing;
+    private boolean advanceAgain;
+
+    /** A notice can overtake the answer that first names its claim. */
+    private @Nullable Set<Long> leftDuringAdd;
+
+    private record Place(Terms terms, @Nullable OwnClaim own) {}
+
+    KeyQueue(Lock lock, String key) {
+        this.lock = lock;
+        this.key = key;
+    }
+
+    void retain() {
+        users++;
+    }
+
+    void release() {
+        if (--users == 0) {
+            lock.queues.drop(this);
+        }
+    }
+
+    /** Notes that an add is being sent, and gives the token up to which its answer may leave claims out. */
+    long beginAdd() {
+        addsInFlight++;
+        // A claim with none of ours behind it may have left unreported.
+        while (!places.isEmpty() && places.lastEntry().getValue().own() == null) {
+            places.pollLastEntry();
+        }
+        knownUpTo = places.isEmpty() ? 0 : Math.min(knownUpTo, places.lastKey());
+        return knownUpTo;
+    }
+
+    void added(OwnClaim claim, List<Claim> ahead, String session) {
+        for (Claim other : ahead) {
+            if (!other.session().equals(session) && (leftDuringAdd == null || !leftDuringAdd.contains(other.token()))) {
+                places.computeIfAbsent(other.token(), _ -> new Place(Terms.decode(other.details()), null));
+            }
+        }
+        place(claim);
+        knownUpTo = claim.token;
+    }
+
+    void endAdd() {
+        if (--addsInFlight == 0) {
+            leftDuringAdd = null;
+        }
+    }
+
+    void place(OwnClaim claim) {
+        places.put(claim.token, new Place(claim.terms, claim));
+        lock.watchdog.sawToken(claim.token);
+    }
+
+    void beginWaiting(OwnClaim claim, Ticket ticket) {
+        claim.waiter = ticket;
+        waiters++;
+        advance();
+        if (waiters > 0) {
+            lock.queues.waitingOn(this);
+        }
+    }
+
+    void endWaiting(OwnClaim claim) {
+        if (claim.waiter != null) {
+            claim.waiter = null;
+            waiters--;
+        }
+    }
+
+    boolean hasWaiters() {
+        return waiters > 0;
+    }
+
+    void left(OwnClaim claim) {
+        endWaiting(claim);
+        if (places.remove(claim.token) != null) {
+            advance();
+            lock.refusals.keyMayBeFree(key);
+        }
+    }
+
+    /** A notice from the store. */
+    void left(long token) {
+        if (addsInFlight > 0) {
+            if (leftDuringAdd == null) {
+                leftDuringAdd = new HashSet<>();
+            }
+            leftDuringAdd.add(token);
+        }
+        Place place = places.get(token);
+        if (place != null && place.own() == null) {
+            places.remove(token);
+            advance();
+        }
+    }
+
+    /** The session is void. Only claims that were granted, and so may be restored, keep their places. */
+    void voided() {
+        knownUpTo = 0;
+        places.values().removeIf(place -> place.own() == null);
+    }
+
+    @Nullable
+    Hold hold(long token) {
+        Place place = places.get(token);
+        return place == null || place.own() == null ? null : place.own().hold;
+    }
+
+    Holder head() {
+        Map.Entry<Long, Place> head = places.firstEntry();
+        return Holder.of(key, head.getKey(), head.getValue().terms(), "");
+    }
+
+    /** Admits the waiting claims whose turn it is. */
+    void advance() {
+        advanceAgain = true;
+        if (advancing) {
+            return;
+        }
+        advancing = true;
+        try {
+            while (advanceAgain && waiters > 0) {
+                advanceAgain = false;
+                for (OwnClaim claim : admissible()) {
+                    Ticket ticket = lock.gate.open() ? claim.waiter : null;
+                    if (ticket != null) {
+                        endWaiting(claim);
+                        ticket.admitted(claim);
+                    }
+                }
+            }
+        } finally {
+            advancing = false;
+        }
+    }
+
+    private List<OwnClaim> admissible() {
+        List<OwnClaim> admissible = new ArrayList<>(1);
+        Admission admission = new Admission();
+        for (Place place : places.values()) {
+            if (!admission.admits(place.terms())) {
+                break;
+            }
+            if (place.own() != null && place.own().waiter != null) {
+                admissible.add(place.own());
+            }
+        }
+        return admissible;
+    }
+
+    /** Covers lost notices, if another session's claim is in the way. */
+    void poll() {
+        if (!peeking && places.values().stream().anyMatch(place -> place.own() == null)) {
+            peeking = true;
+            lock.watchdog.contended();
+            refresh(() -> peeking = false);
+        }
+    }
+
+    /** Reads the head of the queue and drops the claims that have left it. {@code then} runs after a failure too. */
+    void refresh(Runnable then) {
+        Admission admission = new Admission();
+        long holders = places.values().stream()
+                .takeWhile(place -> admission.admits(place.terms()))
+                .count();
+        int limit = (int) holders + PEEK_BEYOND_HOLDERS;
+        lock.pump.ask(
+                _ -> new Operation.Peek(key, limit),
+                result -> {
+                    keepOnly(((Result.Claims) result).claims(), limit);
+                    then.run();
+                },
+                then);
+    }
+
+    private void keepOnly(List<Claim> head, int limit) {
+        Set<Long> present = head.stream().map(Claim::token).collect(Collectors.toSet());
+        long seenUpTo = head.size() < limit ? Long.MAX_VALUE : head.getLast().token();
+        places.headMap(seenUpTo, true)
+                .entrySet()
+                .removeIf(place -> place.getValue().own() == null && !present.contains(place.getKey()));
+        advance();
+    }
+}

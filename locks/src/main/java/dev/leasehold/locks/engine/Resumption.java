@@ -1,0 +1,88 @@
+package dev.leasehold.locks.engine;
+
+import dev.leasehold.locks.claims.Terms;
+import dev.leasehold.locks.journal.Journal;
+import dev.leasehold.locks.session.Membership;
+import dev.leasehold.locks.store.Claim;
+import dev.leasehold.locks.store.Operation;
+import dev.leasehold.locks.store.Result;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Takes over the session of a sidecar that crashed in this pod. Its plain leases live on if the store still holds their
+ * claims. Its other claims belonged to connections that are gone, and are removed.
+ */
+final class Resumption {
+    private static final int MOST_CLAIMS = 50_000;
+
+    /** Longer than a leader is ever promised. */
+    private static final Duration LEAST_DRAIN = Duration.ofMillis(1500);
+
+    private final Lock lock;
+    private final Membership adopted;
+    private final Map<Long, Hold> expected = new LinkedHashMap<>();
+    private boolean asked;
+
+    /** The journalled leases exist from now on, in doubt. */
+    Resumption(Lock lock, Membership adopted) {
+        this.lock = lock;
+        this.adopted = adopted;
+        Map<Lease, Journal.Entry> resumed = new HashMap<>();
+        for (Journal.Entry entry : lock.journal.entries()) {
+            Hold hold = expected.computeIfAbsent(
+                    entry.number(),
+                    _ -> hold(entry.key(), entry.number(), entry.token(), entry.details(), entry.reentry()));
+            Lease lease = hold.resume(entry);
+            lock.reentries.held(hold);
+            lock.retries.held(lease);
+            resumed.put(lease, entry);
+        }
+        resumed.forEach((lease, entry) -> {
+            if (entry.lost()) {
+                lease.end(Ending.SIDECAR_STOPPED);
+            }
+        });
+    }
+
+    /** Call once the adopted session has been renewed. {@code done} never runs if the session ends first. */
+    void check(Runnable done) {
+        if (asked) {
+            return;
+        }
+        asked = true;
+        lock.pump.insist(_ -> new Operation.ListClaims(MOST_CLAIMS), result -> {
+            List<Claim> claims = ((Result.Claims) result).claims();
+            if (claims.size() >= MOST_CLAIMS) {
+                lock.watchdog.abandon(adopted);
+            } else {
+                reconcile(claims);
+                done.run();
+            }
+        });
+    }
+
+    private void reconcile(List<Claim> claims) {
+        long drain = Math.max(lock.policy().margin().toNanos(), LEAST_DRAIN.toNanos());
+        for (Claim claim : claims) {
+            if (claim.session().equals(adopted.session()) && expected.remove(claim.number()) == null) {
+                hold(claim.key(), claim.number(), claim.token(), claim.details(), "")
+                        .drain(lock.loop.nanos() + drain, () -> {});
+            }
+        }
+        for (Hold missing : expected.values()) {
+            missing.lose(Ending.SIDECAR_STOPPED);
+            missing.drain(0, () -> {});
+        }
+    }
+
+    private Hold hold(String key, long number, long token, String details, String reentry) {
+        OwnClaim claim = new OwnClaim(lock, lock.queues.of(key), number, Terms.decode(details));
+        claim.token = token;
+        claim.queue.place(claim);
+        return new Hold(claim, reentry);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.leasehold.locks.engine;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Gives requests with the same key and idempotency key one outcome, whether they overlap or follow each other. */
+final class Retries {
+    private static final int ENDINGS_REMEMBERED = 2_000;
+    private static final Outcome DIFFERENT =
+            new Outcome.Invalid("this Idempotency-Key was used for a different request; use a new one");
+
+    private record Id(String key, String idempotencyKey) {}
+
+    private static final class Pending {
+        final Request request;
+        final List<Consumer<Outcome>> callers = new ArrayList<>(1);
+        Runnable cancel = () -> {};
+
+        Pending(Request request) {
+            this.request = request;
+        }
+    }
+
+    private final Lock lock;
+    private final Map<Id, Pending> pending = new HashMap<>();
+    private final Map<Id, Lease> held = new HashMap<>();
+    private final Recent<Id, Ending> ended = new Recent<>(ENDINGS_REMEMBERED);
+
+    Retries(Lock lock) {
+        this.lock = lock;
+    }
+
+    /** Gives the way to hang up. The request is withdrawn once all its callers have. */
+    Runnable acquire(Request request, Consumer<Outcome> caller) {
+        Id id = new Id(request.key(), request.idempotencyKey());
+        Lease lease = held.get(id);
+        Ending ending = ended.get(id);
+        Pending earlier = pending.get(id);
+        if (lease != null) {
+            lease.hold().handedOutAgain();
+            boolean same = lease.kind() == request.kind()
+                    && (lease.mode() == request.mode() || !request.reentry().isEmpty());
+            caller.accept(same ? new Outcome.Granted(lease) : DIFFERENT);
+        } else if (ending != null) {
+            caller.accept(new Outcome.Ended(ending));
+        } else if (earlier == null) {
+            return begin(id, request, caller);
+        } else if (earlier.request.kind() == request.kind() && earlier.request.mode() == request.mode()) {
+            return join(id, earlier, caller);
+        } else {
+            caller.accept(DIFFERENT);
+        }
+        return () -> {};
+    }
+
+    void held(Lease lease) {
+        if (!lease.idempotencyKey().isEmpty() && lease.ending() == null) {
+            held.put(new Id(lease.key(), lease.idempotencyKey()), lease);
+        }
+    }
+
+    /** A held-open lease ends when its connection breaks, so a retry of one asks afresh. */
+    void ended(Lease lease, Ending how) {
+        if (!lease.idempotencyKey().isEmpty()) {
+            Id id = new Id(lease.key(), lease.idempotencyKey());
+            if (held.remove(id, lease) && lease.kind() == Request.Kind.PLAIN) {
+                ended.put(id, how);
+            }
+        }
+    }
+
+    private Runnable begin(Id id, Request request, Consumer<Outcome> caller) {
+        Pending first = new Pending(request);
+        pending.put(id, first);
+        Runnable hangUp = join(id, first, caller);
+        first.cancel = lock.ask(request, outcome -> {
+            pending.remove(id);
+            if (outcome instanceof Outcome.Granted(Lease lease)) {
+                held(lease);
+            }
+            List.copyOf(first.callers).forEach(each -> each.accept(outcome));
+        });
+        return hangUp;
+    }
+
+    private Runnable join(Id id, Pending shared, Consumer<Outcome> caller) {
+        shared.callers.add(caller);
+        return () -> {
+            if (shared.callers.remove(caller) && shared.callers.isEmpty() && pending.remove(id, shared)) {
+                shared.cancel.run();
+            }
+        };
+    }
+}

@@ -1,0 +1,328 @@
+package dev.leasehold.locks.engine;
+
+import dev.leasehold.locks.claims.Holder;
+import dev.leasehold.locks.claims.Mode;
+import dev.leasehold.locks.claims.Terms;
+import dev.leasehold.locks.loop.Loop;
+import dev.leasehold.locks.session.Step;
+import dev.leasehold.locks.store.Claim;
+import dev.leasehold.locks.store.Operation;
+import dev.leasehold.locks.store.Result;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A request, from its arrival to its one answer. Whenever its claim's fate is unknown, it removes it and adds another. */
+final class Ticket {
+    private static final Duration LEAST_WAIT_WHILE_CLOSED = Duration.ofSeconds(5);
+    private static final Outcome RACED = new Outcome.TooSoon("another pod is taking it", Duration.ZERO);
+
+    private enum State {
+        /** It has no claim, because the gate is closed. */
+        PARKED,
+        ADDING,
+        QUEUED,
+        /** It has no claim, because the store keeps no queue. */
+        REFUSED,
+        /** Its turn has come, and {@code minHold} is being checked. */
+        ADMITTED,
+        /** Its turn has come, and {@code minHold} is being waited out. */
+        PAUSED,
+        DONE
+    }
+
+    final Request request;
+    private final Lock lock;
+    private final KeyQueue queue;
+    private final Consumer<Outcome> answer;
+    private State state = State.PARKED;
+    private @Nullable OwnClaim claim;
+    private Outcome busy = RACED;
+    private Loop.Timer timer = Loop.Timer.NONE;
+    private boolean waited;
+
+    /** Its time is up: it takes the key only if that needs no further wait. */
+    private boolean overdue;
+
+    private boolean parkedWhileOverdue;
+
+    Ticket(Lock lock, Request request, Consumer<Outcome> answer) {
+        this.lock = lock;
+        this.request = request;
+        this.answer = answer;
+        this.queue = lock.queues.of(request.key());
+        this.overdue = request.patience().isZero();
+    }
+
+    void start() {
+        queue.retain();
+        lock.gate.add(this);
+        lock.reentries.asking(this);
+        if (!overdue && !request.patience().equals(Request.FOREVER)) {
+            timer = lock.loop.after(request.patience(), this::timeUp);
+        }
+        enter();
+    }
+
+    /** The gate may have opened, or closed for longer. */
+    void gateChanged() {
+        if (state == State.PARKED) {
+            if (lock.gate.open()) {
+                enter();
+            } else if (overdue && !lock.gate.opensSoon()) {
+                turnAway();
+            }
+        }
+    }
+
+    /** The session is void, and the claim with it. One in flight fails through the pump. */
+    void voided() {
+        OwnClaim lost = claim;
+        if (lost != null && state != State.ADDING) {
+            claim = null;
+            lost.forget();
+            park();
+        }
+    }
+
+    void askAgain() {
+        if (state == State.REFUSED) {
+            enter();
+        }
+    }
+
+    void turnAway() {
+        finish(new Outcome.NotNow(lock.gate.whyClosed()));
+    }
+
+    /** Answers with a further lease on a claim that was granted to another request. */
+    void share(Hold hold) {
+        if (close()) {
+            deliver(lock.reentries.enter(hold, request));
+        }
+    }
+
+    /** Gives up without an answer. False if it had ended already. */
+    boolean close() {
+        if (state == State.DONE) {
+            return false;
+        }
+        OwnClaim abandoned = state == State.ADDING ? null : claim;
+        state = State.DONE;
+        claim = null;
+        timer.cancel();
+        lock.gate.remove(this);
+        lock.leases.endAsking();
+        lock.reentries.answered(this);
+        lock.refusals.leave(queue.key, this);
+        if (abandoned != null) {
+            abandoned.remove(() -> {});
+        }
+        queue.release();
+        return true;
+    }
+
+    private void enter() {
+        if (!lock.gate.open()) {
+            park();
+        } else if (!overdue && lock.refusals.behindAnother(queue.key, this)) {
+            lineUp();
+        } else {
+            long now = lock.loop.wallMillis();
+            boolean plain = request.kind() == Request.Kind.PLAIN;
+            Terms terms =
+                    new Terms(request.mode(), lock.policy().permits(), plain, now, now, lock.pod(), request.owner());
+            claim = new OwnClaim(lock, queue, lock.journal.nextNumber(), terms);
+            state = State.ADDING;
+            waited = false;
+            lock.pump.submit(new Adding(claim));
+        }
+    }
+
+    private void park() {
+        state = State.PARKED;
+        if (lock.gate.stopping() || (overdue && (parkedWhileOverdue || !lock.gate.opensSoon()))) {
+            turnAway();
+        } else if (overdue) {
+            parkedWhileOverdue = true;
+            timer = lock.loop.after(LEAST_WAIT_WHILE_CLOSED, this::timeUp);
+        }
+    }
+
+    private void lineUp() {
+        state = State.REFUSED;
+        lock.refusals.lineUp(queue.key, this);
+    }
+
+    private void timeUp() {
+        overdue = true;
+        switch (state) {
+            case PARKED -> turnAway();
+            case QUEUED, REFUSED, PAUSED -> giveUp();
+            case ADDING, ADMITTED, DONE -> {}
+        }
+    }
+
+    private void giveUp() {
+        if (lock.gate.open()) {
+            lock.watchdog.contended();
+            finish(state == State.QUEUED ? new Outcome.Busy(queue.head()) : busy);
+        } else {
+            turnAway();
+        }
+    }
+
+    private void queued(OwnClaim added, boolean viewIsFresh) {
+        state = State.QUEUED;
+        queue.beginWaiting(added, this);
+        if (state != State.QUEUED) {
+            return;
+        }
+        waited = true;
+        if (overdue && viewIsFresh) {
+            giveUp();
+        } else if (overdue) {
+            queue.refresh(() -> {
+                if (state == State.QUEUED && added.equals(claim)) {
+                    giveUp();
+                }
+            });
+        }
+    }
+
+    private void refused(List<Claim> head) {
+        if (!head.isEmpty()) {
+            Claim first = head.getFirst();
+            busy = new Outcome.Busy(Holder.of(queue.key, first.token(), Terms.decode(first.details()), ""));
+        }
+        state = State.REFUSED;
+        if (overdue) {
+            giveUp();
+        } else {
+            lock.watchdog.contended();
+            lineUp();
+        }
+    }
+
+    /** No claim ahead is in the way any more. */
+    void admitted(OwnClaim own) {
+        Duration minHold = lock.policy().minHold();
+        if (minHold == null || request.kind() == Request.Kind.SCHEDULE) {
+            grant(own);
+            return;
+        }
+        state = State.ADMITTED;
+        lock.minHolds.begin(own, minHold, verdict -> {
+            if (!own.equals(claim)) {
+                return;
+            }
+            if (verdict instanceof MinHolds.Verdict.TooSoon(Duration left)) {
+                pause(own, left);
+            } else if (verdict instanceof MinHolds.Verdict.Begun && lock.gate.open()) {
+                grant(own);
+            } else {
+                queued(own, true);
+            }
+        });
+    }
+
+    private void pause(OwnClaim own, Duration left) {
+        state = State.PAUSED;
+        waited = true;
+        busy = new Outcome.TooSoon("it was granted less than minHold ago", left);
+        if (overdue) {
+            giveUp();
+            return;
+        }
+        lock.loop.after(left, () -> {
+            if (own.equals(claim)) {
+                queued(own, true);
+            }
+        });
+    }
+
+    private void grant(OwnClaim own) {
+        if (lock.leases.full()) {
+            finish(lock.tooManyLeases());
+            return;
+        }
+        Hold hold = new Hold(own, request.reentry());
+        Lease lease = hold.grant(request);
+        if (waited) {
+            hold.noteGrantTime();
+        }
+        claim = null;
+        close();
+        lock.reentries.held(hold);
+        deliver(new Outcome.Granted(lease));
+    }
+
+    private void finish(Outcome outcome) {
+        if (close()) {
+            deliver(outcome);
+        }
+    }
+
+    private void deliver(Outcome outcome) {
+        lock.tally().count(outcome);
+        answer.accept(outcome);
+    }
+
+    private final class Adding implements Step {
+        private final OwnClaim own;
+        private @Nullable String sentIn;
+        private long knownUpTo;
+
+        Adding(OwnClaim own) {
+            this.own = own;
+        }
+
+        @Override
+        public @Nullable Operation operation(String session) {
+            if (state == State.DONE) {
+                own.forget();
+                return null;
+            }
+            sentIn = session;
+            knownUpTo = queue.beginAdd();
+            boolean onlyIfEmpty = overdue && request.mode() == Mode.EXCLUSIVE && own.terms.permits() == 1;
+            return new Operation.Add(own.in(session), knownUpTo, onlyIfEmpty);
+        }
+
+        @Override
+        public void done(Result result) {
+            if (result instanceof Result.Added(long token, List<Claim> ahead) && sentIn != null) {
+                own.token = token;
+                queue.added(own, ahead, sentIn);
+                queue.endAdd();
+                if (state == State.DONE) {
+                    own.remove(() -> {});
+                } else {
+                    queued(own, knownUpTo == 0);
+                }
+                return;
+            }
+            queue.endAdd();
+            own.forget();
+            claim = null;
+            if (state != State.DONE) {
+                refused(((Result.Refused) result).head());
+            }
+        }
+
+        @Override
+        public void failed() {
+            if (sentIn == null) {
+                own.forget();
+            } else {
+                queue.endAdd();
+                own.remove(() -> {});
+            }
+            claim = null;
+            if (state != State.DONE) {
+                park();
+            }
+        }
+    }
+}

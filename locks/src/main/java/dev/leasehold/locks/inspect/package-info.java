@@ -1,0 +1,5 @@
+/** A lock as seen from outside its sidecars. */
+@NullMarked
+package dev.leasehold.locks.inspect;
+
+import org.jspecify.annotations.NullMarked;

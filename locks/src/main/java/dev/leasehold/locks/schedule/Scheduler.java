@@ -1,0 +1,264 @@
+package dev.leasehold.locks.schedule;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.leasehold.locks.engine.Ending;
+import dev.leasehold.locks.engine.Lease;
+import dev.leasehold.locks.engine.Lock;
+import dev.leasehold.locks.engine.Outcome;
+import dev.leasehold.locks.engine.Request;
+import dev.leasehold.locks.loop.Loop;
+import dev.leasehold.locks.schedule.Planner.Plan;
+import dev.leasehold.locks.settings.ScheduleSettings;
+import dev.leasehold.locks.store.Operation;
+import dev.leasehold.locks.store.Operation.WriteRecord;
+import dev.leasehold.locks.store.Result;
+import dev.leasehold.locks.store.Stamp;
+import dev.leasehold.locks.store.StoredRecord;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Calls the application at most once for each attempt at a tick, in one pod. It goes round one cycle: read the ledger,
+ * plan, and if there is work, take the lock and plan again. An attempt is in the ledger before the call is made, and the
+ * lock is held until its result is.
+ */
+public final class Scheduler {
+    private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
+    private static final Duration LONGEST_SLEEP = Duration.ofSeconds(1);
+    private static final Duration RETRY = Duration.ofMillis(250);
+
+    private final Lock lock;
+    private final Loop loop;
+    private final Application application;
+    private final Consumer<Run> recorded;
+    private @Nullable ScheduleSettings settings;
+    private boolean cycling;
+    private @Nullable Lease lease;
+    private Instant knownSpent = Instant.EPOCH;
+
+    /** A start that may be in the ledger, although the application was not called. */
+    private @Nullable Ledger uncalled;
+
+    /** The end of this pod's run, until it is in the ledger. */
+    private @Nullable Run unrecorded;
+
+    /** @param recorded told of each ending that this pod writes down */
+    public Scheduler(Lock lock, Application application, Consumer<Run> recorded) {
+        this.lock = lock;
+        this.loop = lock.loop();
+        this.application = application;
+        this.recorded = recorded;
+    }
+
+    /** Null ends the schedule, after any run that is under way. */
+    public void configure(@Nullable ScheduleSettings edited) {
+        settings = edited;
+        if (!cycling && edited != null) {
+            cycling = true;
+            cycle();
+        }
+    }
+
+    private void cycle() {
+        read(Ledger.REQUEST_RECORD, request -> read(Ledger.RECORD, ledger -> decide(first(request), ledger)));
+    }
+
+    private void read(String name, Consumer<Result.Records> then) {
+        lock.call(_ -> new Operation.ReadRecord(name), result -> then.accept((Result.Records) result), _ -> tryAgain());
+    }
+
+    private void decide(@Nullable StoredRecord request, Result.Records read) {
+        StoredRecord stored = first(read);
+        Ledger ledger = stored == null ? null : Ledger.decode(stored.value());
+        String version = stored == null ? WriteRecord.ABSENT : stored.version();
+        knownSpent = ledger == null ? knownSpent : Planner.later(knownSpent, ledger.spentUpTo());
+        Run ended = unrecorded;
+        if (ended != null && ledger != null && awaitsEnding(ledger.last(), ended)) {
+            write(ledger.with(ended, true), version, null, this::cycle);
+            return;
+        }
+        ScheduleSettings current = settings;
+        if (ended != null || current == null) {
+            unrecorded = null;
+            cycling = current != null;
+            releaseThen(cycling ? this::cycle : () -> {});
+            return;
+        }
+        // A tick is due when both clocks say so. One that runs ahead could otherwise spend the ticks of years to come.
+        Instant now = Instant.ofEpochMilli(Math.min(loop.wallMillis(), read.storeMillis()));
+        Ledger own = uncalled;
+        Plan plan = own != null && own.equals(ledger)
+                ? new Plan.Start(() -> own)
+                : planner(current, ledger, request, now).plan();
+        Lease held = lease == null || lease.ending() != null ? null : lease;
+        switch (plan) {
+            case Plan.Wait(Instant until) ->
+                rest(until.isAfter(now.plus(LONGEST_SLEEP)) ? LONGEST_SLEEP : Duration.between(now, until));
+            case Plan.Start _ when application.terminating() -> rest(LONGEST_SLEEP);
+            case Plan.Start(var next) when held != null -> start(current, next, version, held);
+            case Plan.Note(var next) when held != null -> write(next.get(), version, held, this::cycle);
+            default -> acquire();
+        }
+    }
+
+    private static boolean awaitsEnding(Run stored, Run ended) {
+        return stored.tick().equals(ended.tick())
+                && stored.attempt() == ended.attempt()
+                && stored.state() != ended.state();
+    }
+
+    private Planner planner(
+            ScheduleSettings current, @Nullable Ledger ledger, @Nullable StoredRecord request, Instant now) {
+        Stamp began = Objects.requireNonNull(lock.surveyed().began(), "a session has joined");
+        boolean requested = request != null && request.storeMillis() >= began.storeMillis();
+        return new Planner(
+                current,
+                Objects.requireNonNullElse(lock.policy().minHold(), Duration.ZERO),
+                ledger,
+                request != null && requested ? new String(request.value(), UTF_8) : "",
+                Instant.ofEpochMilli(Math.max(began.storeMillis(), began.wallMillis())),
+                knownSpent,
+                lock.pod(),
+                lock.surveyed().sessions().size() > 1,
+                now);
+    }
+
+    private void acquire() {
+        lock.acquire(Request.exclusive("", Request.Kind.SCHEDULE, Request.FOREVER, "schedule"), outcome -> {
+            if (outcome instanceof Outcome.Granted(Lease granted)) {
+                lease = granted;
+                cycle();
+            } else {
+                rest(LONGEST_SLEEP);
+            }
+        });
+    }
+
+    private void start(ScheduleSettings current, Supplier<Ledger> next, String version, Lease held) {
+        application.connect(
+                current.http(),
+                call -> {
+                    Ledger started = next.get();
+                    uncalled = started;
+                    lock.call(
+                            session -> writing(started, version, held, session),
+                            result -> {
+                                if (result == Result.Plain.DONE && held.vouch(1) > 0) {
+                                    uncalled = null;
+                                    knownSpent = Planner.later(knownSpent, started.spentUpTo());
+                                    run(
+                                            call,
+                                            started.last(),
+                                            held,
+                                            current.headers().get());
+                                } else {
+                                    call.hangUp();
+                                    tryAgain();
+                                }
+                            },
+                            _ -> {
+                                call.hangUp();
+                                tryAgain();
+                            });
+                },
+                () -> rest(RETRY));
+    }
+
+    private void run(Application.Call call, Run run, Lease held, Map<String, String> secretHeaders) {
+        Map<String, String> headers = new HashMap<>(secretHeaders);
+        headers.put("Leasehold-Tick", run.tick().toString());
+        headers.put("Leasehold-Attempt", Integer.toString(run.attempt()));
+        headers.put("Leasehold-Token", Long.toString(held.token()));
+        headers.put("Leasehold-Lease", held.id());
+        held.watch(new Lease.Watcher() {
+            @Override
+            public void renewed() {}
+
+            @Override
+            public void ended(Ending how) {
+                call.hangUp();
+            }
+        });
+        call.post(
+                headers,
+                status -> finish(run, status / 100 == 2 ? Run.State.SUCCEEDED : Run.State.FAILED, "HTTP " + status),
+                reason -> {
+                    Ending how = held.ending();
+                    finish(
+                            run,
+                            Run.State.INTERRUPTED,
+                            how == null ? reason : "the lock was lost: " + how.explanation());
+                });
+    }
+
+    private void finish(Run run, Run.State state, String detail) {
+        Instant now = Instant.ofEpochMilli(loop.wallMillis());
+        unrecorded = run.ended(state, state == Run.State.SUCCEEDED ? "" : detail, now);
+        cycle();
+    }
+
+    private void write(Ledger ledger, String version, @Nullable Lease guard, Runnable then) {
+        lock.call(
+                session -> writing(ledger, version, guard, session),
+                result -> {
+                    if (result == Result.Plain.DONE) {
+                        report(ledger.last());
+                        then.run();
+                    } else {
+                        tryAgain();
+                    }
+                },
+                _ -> tryAgain());
+    }
+
+    private Operation writing(Ledger ledger, String version, @Nullable Lease guard, String session) {
+        return new WriteRecord(
+                Ledger.RECORD, version, loop.randomId(), ledger.encode(), guard == null ? null : guard.claim(session));
+    }
+
+    private void report(Run run) {
+        if (run.state() != Run.State.SUCCEEDED) {
+            LOG.warn(
+                    "lock {}, tick {}, attempt {}: {}, {}",
+                    lock.name(),
+                    run.tick(),
+                    run.attempt(),
+                    run.state(),
+                    run.detail());
+        }
+        recorded.accept(run);
+    }
+
+    /** Keeps the lock, so that nobody takes this pod's unfinished work for a crash. */
+    private void tryAgain() {
+        loop.after(RETRY, this::cycle);
+    }
+
+    private void rest(Duration time) {
+        long until = loop.nanos() + time.toNanos();
+        releaseThen(() -> loop.at(until, this::cycle));
+    }
+
+    private void releaseThen(Runnable then) {
+        Lease held = lease;
+        lease = null;
+        if (held == null) {
+            then.run();
+        } else {
+            held.release(then);
+        }
+    }
+
+    private static @Nullable StoredRecord first(Result.Records read) {
+        return read.records().isEmpty() ? null : read.records().getFirst();
+    }
+}

@@ -1,0 +1,339 @@
+package dev.leasehold.locks.session;
+
+import dev.leasehold.locks.loop.Alarm;
+import dev.leasehold.locks.loop.Lane;
+import dev.leasehold.locks.loop.Loop;
+import dev.leasehold.locks.settings.LeasePolicy;
+import dev.leasehold.locks.settings.LockName;
+import dev.leasehold.locks.store.SessionVoidException;
+import dev.leasehold.locks.store.Store;
+import dev.leasehold.locks.store.Survey;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a session alive, joins again when it is void, and ends dead sessions. It renews the session rather than each
+ * lease, on a thread of its own, so neither the number of leases nor callers' traffic delays it.
+ */
+public final class Watchdog {
+    private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
+    private static final Duration RETRY = Duration.ofMillis(25);
+    private static final Duration LONGEST_RETRY = Duration.ofMillis(500);
+    private static final Duration WHEN_CONTENDED = Duration.ofSeconds(1);
+
+    public interface Events {
+        /** A new session has begun. The deadline stays where it was until {@link #restored()}. */
+        void joined();
+
+        /** The session and all its claims are gone. */
+        void voided();
+
+        void deadlinePassed();
+
+        void deadlineMoved();
+
+        /** A dead session was ended, so queues may be shorter. */
+        void swept();
+
+        /** Something that decides whether the lock can grant may have changed. */
+        void changed();
+    }
+
+    private record Confirmation(Membership membership, Survey survey) {}
+
+    private final LockName lock;
+    private final Store store;
+    private final Loop loop;
+    private final Presence presence;
+    private final LeasePolicy policy;
+    private final Events events;
+    private final Lane lane;
+    private final Alarm alarm;
+    private final Health health;
+    private final Deadline deadline;
+    private final Sweeper sweeper;
+    private final Set<String> endedSinceSurvey = new HashSet<>();
+
+    private @Nullable Membership membership;
+    private String lastEpoch = "";
+    private long highestToken;
+    private long confirmedSend;
+    private long confirmedSendWall;
+    private long nextRenewal;
+    private int failuresInARow;
+    private long failures;
+    private boolean calling;
+    private boolean restoring;
+    private boolean sweptOnce;
+    private boolean stopped;
+
+    public Watchdog(LockName lock, Store store, Loop loop, Presence presence, Events events) {
+        this.lock = lock;
+        this.store = store;
+        this.loop = loop;
+        this.presence = presence;
+        this.policy = LeasePolicy.mutex(presence.ttl());
+        this.events = events;
+        this.lane = new Lane(loop, "watchdog-" + lock.name());
+        this.alarm = new Alarm(loop, this::step);
+        this.health = new Health(lock, loop, events::changed);
+        this.deadline = new Deadline(loop, events::deadlinePassed);
+        this.sweeper = new Sweeper(presence.ttl());
+    }
+
+    /**
+     * @param adopted the session of this pod's previous sidecar. Its leases have one ttl in which to be confirmed, and
+     *     are not vouched for until {@link #restored()}.
+     */
+    public void start(@Nullable Membership adopted) {
+        if (adopted != null) {
+            membership = adopted;
+            lastEpoch = adopted.epoch();
+            restoring = true;
+            deadline.moveTo(loop.nanos() + policy.ttl().toNanos(), 0);
+        }
+        health.start();
+        step();
+    }
+
+    public @Nullable Membership membership() {
+        return membership;
+    }
+
+    public Health health() {
+        return health;
+    }
+
+    public Deadline deadline() {
+        return deadline;
+    }
+
+    public Sweeper sweeper() {
+        return sweeper;
+    }
+
+    public long failures() {
+        return failures;
+    }
+
+    /** Whether the session is in place and the dead whom it found on arrival are gone. */
+    public boolean settled() {
+        return membership != null && health.up() && !restoring && sweptOnce;
+    }
+
+    public void sawToken(long token) {
+        highestToken = Math.max(highestToken, token);
+    }
+
+    /** The session now holds the claim of every lease that is still vouched for, so its renewals count for them. */
+    public void restored() {
+        restoring = false;
+        moveDeadline();
+        events.changed();
+    }
+
+    public void renewNow() {
+        if (failuresInARow == 0) {
+            renewBy(loop.nanos());
+        }
+    }
+
+    /** Somebody is kept out by another session. Surveys come faster, so that its death is seen close to its ttl. */
+    public void contended() {
+        if (failuresInARow == 0) {
+            renewBy(confirmedSend + WHEN_CONTENDED.toNanos());
+        }
+    }
+
+    private void renewBy(long time) {
+        if (time < nextRenewal) {
+            nextRenewal = time;
+            step();
+        }
+    }
+
+    /** A call in this session failed. The backend counts as down until a renewal succeeds. */
+    public void callFailed(Membership in, RuntimeException failure, long sent) {
+        if (failure instanceof SessionVoidException) {
+            abandon(in);
+        } else {
+            health.failed(failure, sent);
+            renewBy(loop.nanos() + RETRY.toNanos());
+        }
+    }
+
+    /** Never uses this session again, and joins anew. */
+    public void abandon(Membership old) {
+        if (old.equals(membership)) {
+            membership = null;
+            health.rejoining();
+            events.voided();
+            renewBy(loop.nanos());
+        }
+    }
+
+    /** Stops renewing. The session then dies after its ttl, unless it is {@linkplain #leave left}. */
+    public void stop() {
+        stopped = true;
+        alarm.cancel();
+    }
+
+    /** Ends the stopped session, which frees all its claims at once. */
+    public void leave(Runnable done) {
+        Membership own = membership;
+        if (own == null || !health.up()) {
+            done.run();
+            return;
+        }
+        lane.call(
+                () -> {
+                    store.survey(own.epoch()).sessions().stream()
+                            .filter(session -> session.id().equals(own.session()))
+                            .forEach(session -> store.end(own.epoch(), session.id(), session.pulse()));
+                    return own;
+                },
+                _ -> done.run(),
+                _ -> done.run());
+    }
+
+    /** Makes the next call, one at a time and renewals first, or sleeps until one is due. */
+    private void step() {
+        if (calling || stopped) {
+            return;
+        }
+        long now = loop.nanos();
+        Membership own = membership;
+        if (now >= nextRenewal) {
+            confirm(own == null ? joining() : renewing(own), own);
+            return;
+        }
+        if (own == null || !health.up()) {
+            alarm.setAt(nextRenewal);
+            return;
+        }
+        Optional<Sweeper.Watch> next = sweeper.sessions().stream()
+                .filter(watch -> !watch.session().equals(own.session()) && !endedSinceSurvey.contains(watch.session()))
+                .min(Comparator.comparingLong(Sweeper.Watch::deadAt));
+        long deadAt = next.map(Sweeper.Watch::deadAt).orElse(Loop.NEVER);
+        if (now >= deadAt) {
+            end(own, next.orElseThrow());
+            return;
+        }
+        long quietUntil = sweeper.quietUntil();
+        alarm.setAt(Math.min(Math.min(nextRenewal, deadAt), quietUntil > now ? quietUntil : Loop.NEVER));
+        sweptOnce = true;
+        events.changed();
+    }
+
+    private Supplier<Confirmation> joining() {
+        String session = loop.randomId();
+        String last = lastEpoch;
+        long token = highestToken;
+        long wall = loop.wallMillis();
+        return () -> {
+            String epoch = store.open(last, token, policy.ttl());
+            return new Confirmation(
+                    new Membership(epoch, session), store.join(epoch, session, presence.encode(), wall));
+        };
+    }
+
+    private Supplier<Confirmation> renewing(Membership own) {
+        long wall = loop.wallMillis();
+        return () -> new Confirmation(own, store.renew(own.epoch(), own.session(), wall));
+    }
+
+    private void confirm(Supplier<Confirmation> call, @Nullable Membership own) {
+        long sent = loop.nanos();
+        long sentWall = loop.wallMillis();
+        calling = true;
+        nextRenewal = sent + policy.renewalInterval().toNanos();
+        lane.call(
+                call,
+                confirmation -> {
+                    if (!stopped && (own == null || own.equals(membership))) {
+                        confirmedSend = sent;
+                        confirmedSendWall = sentWall;
+                        confirmed(confirmation);
+                    }
+                    calling = false;
+                    step();
+                },
+                failure -> {
+                    failed(own, failure, sent);
+                    calling = false;
+                    step();
+                });
+    }
+
+    private void confirmed(Confirmation confirmation) {
+        String epoch = confirmation.membership().epoch();
+        sweeper.observe(epoch, confirmation.survey(), loop.nanos(), loop.wallMillis());
+        endedSinceSurvey.clear();
+        failuresInARow = 0;
+        health.recovered();
+        if (membership == null) {
+            if (epoch.equals(lastEpoch)) {
+                // The session was ended as dead, and no quiet period protects its leases.
+                deadline.pass();
+            } else if (!lastEpoch.isEmpty()) {
+                LOG.warn("lock {}: the backend restarted or failed over; new grants pause for one ttl", lock);
+            }
+            membership = confirmation.membership();
+            lastEpoch = epoch;
+            restoring = true;
+            events.joined();
+        } else if (!restoring) {
+            moveDeadline();
+        }
+        events.changed();
+    }
+
+    /** Counts from the send: others may have seen the renewal, and begun to count, long before its answer came. */
+    private void moveDeadline() {
+        Duration validity = policy.ttl().minus(policy.margin());
+        deadline.moveTo(confirmedSend + validity.toNanos(), confirmedSendWall + validity.toMillis());
+        events.deadlineMoved();
+    }
+
+    private void failed(@Nullable Membership own, RuntimeException failure, long sent) {
+        failures++;
+        long pause = Math.min(RETRY.toNanos() << Math.min(failuresInARow++, 10), LONGEST_RETRY.toNanos());
+        nextRenewal = loop.nanos() + Math.min(pause, policy.margin().toNanos());
+        if (failure instanceof SessionVoidException) {
+            if (own != null) {
+                abandon(own);
+            }
+        } else if (failuresInARow > 1 || !health.up()) {
+            health.failed(failure, sent);
+        }
+        events.changed();
+    }
+
+    private void end(Membership own, Sweeper.Watch dead) {
+        calling = true;
+        endedSinceSurvey.add(dead.session());
+        long sent = loop.nanos();
+        lane.call(
+                () -> {
+                    store.end(own.epoch(), dead.session(), dead.pulse());
+                    return dead;
+                },
+                _ -> {
+                    events.swept();
+                    calling = false;
+                    step();
+                },
+                failure -> {
+                    callFailed(own, failure, sent);
+                    calling = false;
+                    step();
+                });
+    }
+}
