@@ -1,0 +1,150 @@
+package dev.leasehold.locks.store.zookeeper;
+
+import dev.leasehold.locks.store.Store;
+import dev.leasehold.locks.store.StoreException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.ZKUtil;
+import org.apache.zookeeper.common.PathUtils;
+import org.apache.zookeeper.data.Stat;
+import org.slf4j.LoggerFactory;
+
+/** One call of {@link Store#open}. Each step is a transaction that fails if a rival came first, so racers agree. */
+record Opening(Call call, Layout layout, Connector traffic) {
+    private static final String NONE = "none";
+    private static final int DELETES_AT_ONCE = 100;
+
+    Epoch open(String lastEpoch, long highestToken, Duration ttl) {
+        checkPrefix();
+        while (true) {
+            Call.Write tick = call.write(List.of(Call.touch(layout.current())));
+            Call.Answers found = call.read(List.of(
+                    Op.getData(layout.root()), Op.getChildren(layout.current()), Op.getChildren(layout.root())));
+            Call.Node root = found.node(0);
+            if (root == null) {
+                createLock();
+                continue;
+            }
+            checkFormat(root.text());
+            if (!tick.succeeded()) {
+                continue;
+            }
+            if (found.children(1).size() != 1) {
+                throw foreignNodes();
+            }
+            Stat now = tick.stat(0);
+            String pointer = found.children(1).getFirst();
+            if (pointer.equals(NONE) || pointer.startsWith(Epoch.RETIRED)) {
+                long clockMicros = (now.getMtime() + 1 + ttl.toMillis()) * 1000;
+                long floor = Math.max(Math.max(highestToken, clockMicros), highestTokenOf(pointer));
+                Epoch next = Epoch.random(layout, call.reignOf(now), floor + 1);
+                if (begin(next, pointer)) {
+                    clearAway(found.children(2));
+                    return next;
+                }
+            } else {
+                Epoch epoch = Epoch.parse(layout, pointer);
+                if (epoch.reigns(call, now) && (pointer.equals(lastEpoch) || epoch.base() > highestToken)) {
+                    return epoch;
+                }
+                // Retiring it first stops its counters, so that the next epoch can start above them.
+                epoch.retire(call);
+            }
+        }
+    }
+
+    private void checkPrefix() {
+        try {
+            PathUtils.validatePath(layout.root());
+        } catch (IllegalArgumentException e) {
+            throw new StoreException(
+                    StoreException.Reason.MISCONFIGURED, "choose another prefix: " + e.getMessage(), e);
+        }
+    }
+
+    private void checkFormat(String format) {
+        if (!format.matches("[0-9]{1,9}")) {
+            throw foreignNodes();
+        }
+        if (Integer.parseInt(format) > Store.FORMAT) {
+            throw StoreException.newerFormat(Integer.parseInt(format));
+        }
+    }
+
+    private StoreException foreignNodes() {
+        return new StoreException(
+                StoreException.Reason.MISCONFIGURED,
+                "the znode " + layout.root() + " is not as Leasehold wrote it; delete it, or choose another prefix");
+    }
+
+    private void createLock() {
+        create(
+                layout.root(),
+                List.of(
+                        call.create(layout.root(), Integer.toString(Store.FORMAT)),
+                        call.create(layout.current(), ""),
+                        call.create(layout.current() + "/" + NONE, "")));
+    }
+
+    /** Touches a parent only if it is missing, so that no permission is needed above the prefix. */
+    private void create(String path, List<Op> creations) {
+        while (call.write(creations).code() == KeeperException.Code.NONODE) {
+            String parent = Layout.parentOf(path);
+            create(parent, List.of(call.create(parent, "")));
+        }
+    }
+
+    private long highestTokenOf(String pointer) {
+        if (pointer.equals(NONE)) {
+            return 0;
+        }
+        Epoch retired = Epoch.parse(layout, pointer.substring(Epoch.RETIRED.length()));
+        List<String> buckets = call.children(retired.claims());
+        Call.Answers answers = call.read(buckets.stream()
+                .map(bucket -> Op.getData(retired.claims() + "/" + bucket))
+                .toList());
+        long most = 0;
+        for (int i = 0; i < buckets.size(); i++) {
+            Call.Node bucket = answers.node(i);
+            if (bucket != null) {
+                // A stat's cversion counts creations and deletions, and sequence numbers only creations.
+                int twiceCreated = bucket.stat().getCversion() + bucket.stat().getNumChildren();
+                most = Math.max(most, Integer.toUnsignedLong(twiceCreated) / 2);
+            }
+        }
+        return retired.base() + most;
+    }
+
+    private boolean begin(Epoch epoch, String oldPointer) {
+        return call.write(List.of(
+                        Op.delete(layout.current() + "/" + oldPointer, Call.ANY_VERSION),
+                        call.create(epoch.pointer(), ""),
+                        call.create(epoch.root(), ""),
+                        call.create(epoch.sessions(), ""),
+                        call.create(epoch.claims(), "")))
+                .succeeded();
+    }
+
+    /** Deletes earlier epochs in the background. What it leaves is found again when the next epoch begins. */
+    private void clearAway(List<String> childrenOfLock) {
+        List<String> epochs = childrenOfLock.stream()
+                .filter(name -> !Set.of(Layout.CURRENT, Layout.RECORDS).contains(name))
+                .toList();
+        if (epochs.isEmpty()) {
+            return;
+        }
+        Thread.startVirtualThread(() -> {
+            try {
+                for (String epoch : epochs) {
+                    ZKUtil.deleteRecursive(
+                            traffic.call().connection().handle(), layout.root() + "/" + epoch, DELETES_AT_ONCE);
+                }
+            } catch (KeeperException | InterruptedException | StoreException e) {
+                LoggerFactory.getLogger(Opening.class).debug("An old epoch of {} is left for later", layout.root(), e);
+            }
+        });
+    }
+}
