@@ -545,7 +545,8 @@ spec:
                           \ backend is first created."
                         properties:
                           size:
-                            description: "The size of the volume; 1Gi by default."
+                            description: "The size of the volume; by default 1Gi for\
+                              \ Redis and 8Gi for ZooKeeper."
                             maxLength: 32
                             type: "string"
                             x-kubernetes-validations:
@@ -1208,7 +1209,8 @@ spec:
                           \ backend is first created."
                         properties:
                           size:
-                            description: "The size of the volume; 1Gi by default."
+                            description: "The size of the volume; by default 1Gi for\
+                              \ Redis and 8Gi for ZooKeeper."
                             maxLength: 32
                             type: "string"
                             x-kubernetes-validations:
@@ -1499,17 +1501,17 @@ spec:
                   type: "object"
                 type: "array"
               heldSince:
-                description: "When the oldest lease began."
+                description: "When the first of holders was granted."
                 type: "string"
               holder:
-                description: "The pod that has held a lease for longest, and how many\
-                  \ other leases there are."
+                description: "The pod of the first of holders, and how many other\
+                  \ leases there are."
                 type: "string"
               holderCount:
                 description: "How many leases are held."
                 type: "integer"
               holders:
-                description: "The oldest leases, at most 20."
+                description: "At most 20 of the leases, oldest first."
                 items:
                   properties:
                     key:

@@ -69,7 +69,7 @@ public interface Provisionable {
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record Storage(
-            @JsonPropertyDescription("The size of the volume; 1Gi by default.")
+            @JsonPropertyDescription("The size of the volume; by default 1Gi for Redis and 8Gi for ZooKeeper.")
             @Size(max = 32)
             @ValidationRule(
                     value = "isQuantity(self) && quantity(self).isGreaterThan(quantity('0'))",

@@ -24,14 +24,13 @@ public record LockStatus(
         @Nullable
         String store,
 
-        @JsonPropertyDescription("The pod that has held a lease for longest, and how many other leases there are.")
-        @Nullable
+        @JsonPropertyDescription("The pod of the first of holders, and how many other leases there are.") @Nullable
         String holder,
 
-        @JsonPropertyDescription("When the oldest lease began.") @Nullable
+        @JsonPropertyDescription("When the first of holders was granted.") @Nullable
         String heldSince,
 
-        @JsonPropertyDescription("The oldest leases, at most " + LockStatus.MAX_HOLDERS + ".")
+        @JsonPropertyDescription("At most " + LockStatus.MAX_HOLDERS + " of the leases, oldest first.")
         @JsonInclude(JsonInclude.Include.NON_EMPTY)
         List<HolderStatus> holders,
 

@@ -1,0 +1,56 @@
+image:
+  # Where the images leasehold-operator and leasehold-sidecar are.
+  registry: localhost
+  # The chart's version, if empty.
+  tag: ""
+  pullPolicy: IfNotPresent
+
+# Replaces the registry of all four images: REGISTRY/leasehold-operator, /leasehold-sidecar, /redis and /zookeeper.
+registryOverride: ""
+
+# Names of pull Secrets for all four images. They must exist beside the operator and in each namespace that has locks.
+imagePullSecrets: []
+
+# The namespaces whose locks and pods are served. All but kube-system and the operator's own, if empty.
+namespaces: []
+
+# Turn this off in all but one release of a cluster.
+installCrd: true
+
+replicas: 2
+resources:
+  requests: {cpu: 50m, memory: 192Mi}
+  limits: {memory: 256Mi}
+nodeSelector: {}
+tolerations: []
+# Replaces the default, which prefers a different node for each replica.
+affinity: {}
+priorityClassName: ""
+podAnnotations: {}
+logLevel: info
+logFormat: text
+
+# A lease of this age raises a LongHold Event, unless it is a leader's or its lock has a maxHold.
+longHold: 1h
+
+# The defaults of injected sidecars. A pod's annotations override them.
+sidecar:
+  resources:
+    requests: {cpu: 25m, memory: 128Mi}
+    limits: {memory: 192Mi}
+  logLevel: info
+  logFormat: text
+
+# The images of provisioned backends.
+backends:
+  redis: {registry: docker.io/library, name: redis, tag: 8.8.0}
+  zookeeper: {registry: docker.io/library, name: zookeeper, tag: 3.9.5}
+
+monitoring:
+  # These two need the Prometheus Operator's CRDs.
+  podMonitor: false
+  alerts: false
+  # A ConfigMap for Grafana's dashboard sidecar.
+  dashboard: false
+  # Added to the three, for the selectors of your Prometheus and Grafana.
+  labels: {}

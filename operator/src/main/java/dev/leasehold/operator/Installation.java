@@ -1,0 +1,24 @@
+package dev.leasehold.operator;
+
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * How this installation is set up. The chart passes it as JSON in {@code LEASEHOLD_INSTALLATION}.
+ *
+ * @param name the release's name, which the webhook's configuration and the leader's Lease share
+ * @param namespace where the operator runs
+ * @param namespaces where it serves locks; empty for everywhere
+ * @param longHold the age at which a lease raises an Event
+ */
+public record Installation(
+        String name, String namespace, Set<String> namespaces, Images images, Sidecar sidecar, String longHold) {
+    public static final String OPERATOR_APP = "leasehold-operator";
+
+    /** @param pullSecrets names of Secrets in each namespace that uses locks */
+    public record Images(String sidecar, String redis, String zookeeper, String pullPolicy, List<String> pullSecrets) {}
+
+    /** The defaults of injected sidecars. */
+    public record Sidecar(ResourceRequirements resources, String logLevel, String logFormat) {}
+}

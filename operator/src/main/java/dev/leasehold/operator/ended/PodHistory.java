@@ -1,0 +1,60 @@
+package dev.leasehold.operator.ended;
+
+import dev.leasehold.operator.inject.InjectedPod;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Judges from a pod's status, which may be stale, whether those who could hold a lease are dead. */
+final class PodHistory {
+    private final Pod pod;
+    private final List<ContainerHistory> containers;
+
+    PodHistory(Pod pod) {
+        this.pod = pod;
+        this.containers = ContainerHistory.of(pod);
+    }
+
+    /** The phase alone proves nothing: a controller also fails the pods of a node that is merely silent. */
+    boolean hasEndedForGood() {
+        return InjectedPod.isFinished(pod)
+                && !containers.isEmpty()
+                && containers.stream().allMatch(ContainerHistory::isStopped);
+    }
+
+    boolean hasAnyEnd() {
+        return users().anyMatch(container -> !container.ends().isEmpty());
+    }
+
+    /** The fate of whoever asked for a lease at {@code asked}, by the node's clock. */
+    Fate fateOf(Instant asked) {
+        List<String> named = InjectedPod.holdingContainers(pod);
+        Fate ofAll = fateAmong(users().toList(), asked);
+        Fate ofNamed = fateAmong(
+                users().filter(container -> named.contains(container.name())).toList(), asked);
+        return ofNamed.compareTo(ofAll) > 0 ? ofNamed : ofAll;
+    }
+
+    private Fate fateAmong(List<ContainerHistory> suspects, Instant asked) {
+        boolean oneEnded =
+                suspects.stream().flatMap(suspect -> suspect.ends().stream()).anyMatch(end -> end.mayCover(asked));
+        if (!oneEnded || suspects.stream().anyMatch(ContainerHistory::unknown)) {
+            return Fate.ALIVE;
+        }
+        Optional<Instant> earliestRunning = suspects.stream()
+                .flatMap(suspect -> Stream.ofNullable(suspect.runningSince()))
+                .min(Comparator.naturalOrder());
+        if (earliestRunning.isPresent() && !earliestRunning.get().isAfter(asked)) {
+            return asked.isBefore(earliestRunning.get().plusSeconds(1)) ? Fate.IN_DOUBT : Fate.ALIVE;
+        }
+        // A report from before the request could miss a container that has started since.
+        return containers.stream().anyMatch(container -> container.postdates(asked)) ? Fate.ENDED : Fate.ALIVE;
+    }
+
+    private Stream<ContainerHistory> users() {
+        return containers.stream().filter(container -> !container.name().equals(InjectedPod.SIDECAR));
+    }
+}

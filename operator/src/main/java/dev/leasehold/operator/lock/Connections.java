@@ -1,0 +1,81 @@
+package dev.leasehold.operator.lock;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.leasehold.locks.Backends;
+import dev.leasehold.locks.store.Backend;
+import dev.leasehold.locks.store.StoreException;
+import dev.leasehold.operator.publish.Resolved;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One set of connections for each backend, shared by its locks and closed when none has used it for a while. */
+final class Connections {
+    private static final Duration TIMEOUT = Duration.ofSeconds(2);
+    private static final Duration IDLE = Duration.ofSeconds(30);
+
+    private final Map<String, Connection> open = new ConcurrentHashMap<>();
+
+    Connection to(Resolved lock) {
+        return requireNonNull(open.compute(lock.connection(), (_, existing) -> {
+            Connection connection = existing != null
+                    ? existing
+                    : new Connection(Backends.create(lock.settings().backend(), TIMEOUT));
+            connection.lastUsed = System.nanoTime();
+            return connection;
+        }));
+    }
+
+    void closeIdle() {
+        for (String key : open.keySet()) {
+            open.computeIfPresent(key, (_, connection) -> {
+                if (System.nanoTime() - connection.lastUsed < IDLE.toNanos()) {
+                    return connection;
+                }
+                connection.backend.close();
+                return null;
+            });
+        }
+    }
+
+    /** While its backend does not answer, one caller at a time tries it, so that it cannot hold up other locks. */
+    static final class Connection {
+        private final Backend backend;
+        private final Semaphore trial = new Semaphore(1);
+        private volatile @Nullable StoreException outage;
+        private volatile long lastUsed;
+
+        Connection(Backend backend) {
+            this.backend = backend;
+        }
+
+        Backend backend() {
+            return backend;
+        }
+
+        <T> T call(Supplier<T> work) {
+            StoreException known = outage;
+            if (known != null && !trial.tryAcquire()) {
+                throw known;
+            }
+            try {
+                T result = work.get();
+                outage = null;
+                return result;
+            } catch (StoreException e) {
+                boolean slow = e.reason() == StoreException.Reason.UNREACHABLE
+                        || e.reason() == StoreException.Reason.NO_MAJORITY;
+                outage = slow ? e : null;
+                throw e;
+            } finally {
+                if (known != null) {
+                    trial.release();
+                }
+            }
+        }
+    }
+}
