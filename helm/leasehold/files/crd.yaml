@@ -475,8 +475,9 @@ spec:
                         - message: "prefix, masterName and members cannot change,\
                             \ or pods with old and new settings could both hold the\
                             \ lock; delete the lock and create it again"
-                          rule: "self.prefix == oldSelf.prefix && self.?masterName\
-                            \ == oldSelf.?masterName && self.?members == oldSelf.?members"
+                          rule: "self.prefix == oldSelf.prefix && self.?members.orValue(0)\
+                            \ == oldSelf.?members.orValue(0) && (!has(self.masterName)\
+                            \ || !has(oldSelf.masterName) || self.masterName == oldSelf.masterName)"
                       image:
                         description: "Replaces the servers' image. Its programs must\
                           \ be where the public image has them."
@@ -626,8 +627,9 @@ spec:
                     - message: "name, and whether the backend is external, cannot\
                         \ change, or pods with old and new settings could both hold\
                         \ the lock; delete the lock and create it again"
-                      rule: "has(self.external) == has(oldSelf.external) && self.?name\
-                        \ == oldSelf.?name"
+                      rule: "has(self.external) == has(oldSelf.external) && (has(self.name)\
+                        \ ? self.name : '') == (has(oldSelf.name) ? oldSelf.name :\
+                        \ '')"
                     - message: "mode cannot change, or pods with old and new settings\
                         \ could both hold the lock; delete the lock and create it\
                         \ again"
@@ -737,8 +739,9 @@ spec:
                         - message: "prefix, masterName and members cannot change,\
                             \ or pods with old and new settings could both hold the\
                             \ lock; delete the lock and create it again"
-                          rule: "self.prefix == oldSelf.prefix && self.?masterName\
-                            \ == oldSelf.?masterName && self.?members == oldSelf.?members"
+                          rule: "self.prefix == oldSelf.prefix && self.?members.orValue(0)\
+                            \ == oldSelf.?members.orValue(0) && (!has(self.masterName)\
+                            \ || !has(oldSelf.masterName) || self.masterName == oldSelf.masterName)"
                     required:
                     - "database"
                     - "dialect"
@@ -1151,8 +1154,9 @@ spec:
                         - message: "prefix, masterName and members cannot change,\
                             \ or pods with old and new settings could both hold the\
                             \ lock; delete the lock and create it again"
-                          rule: "self.prefix == oldSelf.prefix && self.?masterName\
-                            \ == oldSelf.?masterName && self.?members == oldSelf.?members"
+                          rule: "self.prefix == oldSelf.prefix && self.?members.orValue(0)\
+                            \ == oldSelf.?members.orValue(0) && (!has(self.masterName)\
+                            \ || !has(oldSelf.masterName) || self.masterName == oldSelf.masterName)"
                       image:
                         description: "Replaces the servers' image. Its programs must\
                           \ be where the public image has them."
@@ -1290,8 +1294,9 @@ spec:
                     - message: "name, and whether the backend is external, cannot\
                         \ change, or pods with old and new settings could both hold\
                         \ the lock; delete the lock and create it again"
-                      rule: "has(self.external) == has(oldSelf.external) && self.?name\
-                        \ == oldSelf.?name"
+                      rule: "has(self.external) == has(oldSelf.external) && (has(self.name)\
+                        \ ? self.name : '') == (has(oldSelf.name) ? oldSelf.name :\
+                        \ '')"
                     - message: "external.masterName and external.members apply to\
                         \ Redis alone"
                       rule: "!has(self.external) || !(has(self.external.masterName)\

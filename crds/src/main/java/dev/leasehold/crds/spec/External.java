@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
         message = "addresses must not name a server twice")
 @ValidationRule(value = "sets.equivalent(self.addresses, oldSelf.addresses)", message = "addresses" + Syntax.FIXED)
 @ValidationRule(
-        value = "self.prefix == oldSelf.prefix && self.?masterName == oldSelf.?masterName"
-                + " && self.?members == oldSelf.?members",
+        value = "self.prefix == oldSelf.prefix && self.?members.orValue(0) == oldSelf.?members.orValue(0)"
+                + " && (!has(self.masterName) || !has(oldSelf.masterName) || self.masterName == oldSelf.masterName)",
         message = "prefix, masterName and members" + Syntax.FIXED)
 public record External(
         @JsonPropertyDescription("host:port of each server; in mode sentinel, of each Sentinel.")

@@ -18,7 +18,8 @@ public interface Provisionable {
 
     String ONE_WAY_MESSAGE =
             "name, replicas, image, resources, storage and the scheduling fields do not apply to an external backend";
-    String SAME_SERVERS = "has(self.external) == has(oldSelf.external) && self.?name == oldSelf.?name";
+    String SAME_SERVERS = "has(self.external) == has(oldSelf.external)"
+            + " && (has(self.name) ? self.name : '') == (has(oldSelf.name) ? oldSelf.name : '')";
     String SAME_SERVERS_MESSAGE = "name, and whether the backend is external," + Syntax.FIXED;
 
     @JsonPropertyDescription("Servers that you run yourself.")
