@@ -83,6 +83,10 @@ public abstract class Server implements AutoCloseable {
     }
 
     protected boolean listens() {
+        return accepts(port);
+    }
+
+    protected static boolean accepts(int port) {
         try (Socket socket = new Socket()) {
             socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 1000);
             return true;

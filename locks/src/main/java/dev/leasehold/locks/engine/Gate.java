@@ -10,8 +10,6 @@ import java.util.Set;
 /** Whether the lock may grant, why not, and the unanswered requests, in order of arrival. */
 final class Gate {
     private static final Unavailable STOPPING = new Unavailable("stopping", "the sidecar is shutting down");
-    private static final Unavailable UNCONFIRMED =
-            new Unavailable("unconfirmed", "the backend is slow to confirm renewals; try again");
 
     private final Lock lock;
     private final Set<Ticket> tickets = new LinkedHashSet<>();
@@ -40,14 +38,7 @@ final class Gate {
             return health.cause();
         }
         long quietLeft = quietLeft();
-        if (quietLeft <= 0) {
-            return UNCONFIRMED;
-        }
-        return new Unavailable(
-                "quiet-period",
-                "new grants pause for one ttl at a lock's first use and after its backend restarts or fails over;"
-                        + " try again later, or add wait=",
-                Duration.ofNanos(quietLeft));
+        return quietLeft > 0 ? Unavailable.quietFor(Duration.ofNanos(quietLeft)) : Unavailable.UNCONFIRMED;
     }
 
     boolean stopping() {

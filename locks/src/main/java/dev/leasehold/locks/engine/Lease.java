@@ -27,6 +27,7 @@ public final class Lease {
     private final Loop.Timer expiryTimer;
     private List<Watcher> watchers = List.of();
     private long promisedUntil;
+    private int connections;
     private @Nullable Ending ending;
 
     /** @param resumed whether an earlier process granted it, and so may have promised up to a ttl */
@@ -95,7 +96,9 @@ public final class Lease {
             return 0;
         }
         long millis = Math.min(TimeUnit.NANOSECONDS.toMillis(Math.min(left, expiry - now)), mostMillis);
-        promisedUntil = Math.max(promisedUntil, now + TimeUnit.MILLISECONDS.toNanos(millis));
+        if (millis > 0) {
+            promisedUntil = Math.max(promisedUntil, now + TimeUnit.MILLISECONDS.toNanos(millis));
+        }
         return millis;
     }
 
@@ -107,6 +110,17 @@ public final class Lease {
     public void release(Runnable done) {
         vouch(0);
         end(Ending.RELEASED, done);
+    }
+
+    /** A connection holds it open. A retry with the same idempotency key can make that more than one. */
+    public void connected() {
+        connections++;
+    }
+
+    public void disconnected() {
+        if (--connections == 0) {
+            release(() -> {});
+        }
     }
 
     public void watch(Watcher watcher) {

@@ -144,6 +144,14 @@ public final class Scheduler {
     }
 
     private void start(ScheduleSettings current, Supplier<Ledger> next, String version, Lease held) {
+        Map<String, String> headers;
+        try {
+            headers = current.headers().get();
+        } catch (RuntimeException unreadable) {
+            LOG.warn("lock {}: the run waits for its headers: {}", lock.name(), unreadable.getMessage());
+            rest(LONGEST_SLEEP);
+            return;
+        }
         application.connect(
                 current.http(),
                 call -> {
@@ -155,11 +163,7 @@ public final class Scheduler {
                                 if (result == Result.Plain.DONE && held.vouch(1) > 0) {
                                     uncalled = null;
                                     knownSpent = Planner.later(knownSpent, started.spentUpTo());
-                                    run(
-                                            call,
-                                            started.last(),
-                                            held,
-                                            current.headers().get());
+                                    run(call, started.last(), held, headers);
                                 } else {
                                     call.hangUp();
                                     tryAgain();

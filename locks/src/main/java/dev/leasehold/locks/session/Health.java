@@ -17,14 +17,13 @@ public final class Health {
     private static final Logger LOG = LoggerFactory.getLogger(Health.class);
     private static final Duration PATIENCE = Duration.ofSeconds(1);
     private static final Duration PATIENCE_AT_START = Duration.ofSeconds(5);
-    private static final Unavailable CONNECTING = new Unavailable("connecting", "connecting to the backend; try again");
 
     private final LockName lock;
     private final Loop loop;
     private final Alarm patienceEnds;
     private boolean up;
     private long patientUntil;
-    private Unavailable cause = CONNECTING;
+    private Unavailable cause = Unavailable.CONNECTING;
     private String reported = "";
 
     Health(LockName lock, Loop loop, Runnable changed) {
@@ -61,7 +60,7 @@ public final class Health {
     }
 
     void rejoining() {
-        down(CONNECTING, loop.nanos());
+        down(Unavailable.CONNECTING, loop.nanos());
     }
 
     void failed(RuntimeException failure, long sent) {

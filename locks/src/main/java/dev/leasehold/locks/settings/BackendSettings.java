@@ -6,6 +6,14 @@ import org.jspecify.annotations.Nullable;
 public sealed interface BackendSettings {
     Access access();
 
+    default BackendSettings with(Access other) {
+        return switch (this) {
+            case Redis redis -> new Redis(redis.mode(), other, redis.masterName(), redis.members());
+            case ZooKeeper _ -> new ZooKeeper(other);
+            case Sql sql -> new Sql(sql.dialect(), sql.database(), other);
+        };
+    }
+
     /**
      * A Redis or Valkey deployment.
      *

@@ -19,8 +19,6 @@ public final class Values {
     public static final String PRESENT = "*";
 
     private static final String PREFIX = "value/";
-    private static final Answer UNCONFIRMED = new Answer.NotNow(
-            new Unavailable("unconfirmed", "the lease is being confirmed with the backend; try again"));
 
     public sealed interface Answer {
         record Found(Value value, String version) implements Answer {}
@@ -109,6 +107,6 @@ public final class Values {
     /** A lease that has not ended may be on its way into a new epoch, so it is not called lost. */
     private static Answer refusal(Lease guard) {
         Ending ending = guard.ending();
-        return ending == null ? UNCONFIRMED : new Answer.GuardEnded(ending);
+        return ending == null ? new Answer.NotNow(Unavailable.UNCONFIRMED) : new Answer.GuardEnded(ending);
     }
 }

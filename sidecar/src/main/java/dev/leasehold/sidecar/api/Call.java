@@ -1,0 +1,158 @@
+package dev.leasehold.sidecar.api;
+
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** One request, and its one answer or its stream of events. */
+final class Call {
+    private static final CharSequence JSON = HttpHeaders.createOptimized("application/json");
+    private static final String EVENT_STREAM = "text/event-stream";
+
+    final HttpServerRequest request;
+    private final HttpServerResponse response;
+    private final Load load;
+    private Runnable hungUp = () -> {};
+    private long reservedBytes;
+    private boolean over;
+
+    Call(HttpServerRequest request, Load load) {
+        this.request = request;
+        this.response = request.response();
+        this.load = load;
+        load.begin();
+        response.closeHandler(_ -> {
+            if (finish()) {
+                hungUp.run();
+            }
+        });
+    }
+
+    boolean over() {
+        return over;
+    }
+
+    /** What to do if the caller goes before the answer is complete. */
+    void onHangUp(Runnable task) {
+        hungUp = task;
+    }
+
+    /** Counts memory against the sidecar's budget until the call is over. */
+    void reserve(long bytes) {
+        load.reserve(bytes);
+        reservedBytes += bytes;
+    }
+
+    boolean wantsEvents() {
+        for (String accept : request.headers().getAll(HttpHeaders.ACCEPT)) {
+            if (accept.toLowerCase(Locale.ROOT).contains(EVENT_STREAM)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** An empty header is refused: it is usually an unset variable, and ignoring it would drop a safeguard. */
+    @Nullable
+    String header(String name) {
+        if (!request.headers().contains(name)) {
+            return null;
+        }
+        List<String> values = request.headers().getAll(name);
+        if (values.size() > 1 || values.getFirst().isBlank()) {
+            throw Problem.badRequest("the header " + name + " must be given once, and not be empty");
+        }
+        return values.getFirst().strip();
+    }
+
+    Call putHeader(CharSequence name, CharSequence value) {
+        if (!over) {
+            response.putHeader(name, value);
+        }
+        return this;
+    }
+
+    void answer(int status) {
+        if (finish()) {
+            response.setStatusCode(status).end();
+        }
+    }
+
+    void answer(int status, Json.Members members) {
+        answer(status, JSON, Json.object(members));
+    }
+
+    void answer(int status, CharSequence mediaType, Buffer body) {
+        if (finish()) {
+            response.setStatusCode(status)
+                    .putHeader(HttpHeaders.CONTENT_TYPE, mediaType)
+                    .end(body);
+        }
+    }
+
+    void refuse(Problem problem) {
+        if (over) {
+            return;
+        }
+        if (problem.retryAfter != null) {
+            putHeader("Retry-After", Long.toString(Math.max(1, Math.ceilDiv(problem.retryAfter.toMillis(), 1000))));
+        }
+        // A flood must not keep its connections, nor a refused body arrive for ever.
+        boolean close = problem.code == Problem.Code.OVERLOADED || problem.code == Problem.Code.TOO_LARGE;
+        if (close) {
+            putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
+        }
+        int status = problem.code.status;
+        answer(status, "application/problem+json", Json.object(json -> {
+            json.writeStringField("type", "about:blank");
+            json.writeStringField("title", HttpResponseStatus.valueOf(status).reasonPhrase());
+            json.writeNumberField("status", status);
+            json.writeStringField("code", problem.code.word());
+            json.writeStringField("detail", problem.detail());
+            problem.extensions.write(json);
+        }));
+        if (close) {
+            load.closeSoon(request);
+        }
+    }
+
+    /** Sends an event. A caller that has stopped reading misses it, and so lets its {@code validForMs} run out. */
+    void event(String name, Json.Members members) {
+        if (over || (response.headWritten() && response.writeQueueFull())) {
+            return;
+        }
+        response.write(framed(name, members));
+    }
+
+    void lastEvent(String name, Json.Members members) {
+        if (finish()) {
+            response.end(framed(name, members));
+        }
+    }
+
+    private Buffer framed(String name, Json.Members members) {
+        if (!response.headWritten()) {
+            response.setChunked(true)
+                    .putHeader(HttpHeaders.CONTENT_TYPE, EVENT_STREAM)
+                    .putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
+        }
+        return Buffer.buffer(256)
+                .appendString("event: " + name + "\ndata: ")
+                .appendBuffer(Json.object(members))
+                .appendByte((byte) '\n');
+    }
+
+    private boolean finish() {
+        if (over) {
+            return false;
+        }
+        over = true;
+        load.end(reservedBytes);
+        return true;
+    }
+}

@@ -1,0 +1,5 @@
+/** The sidecar's start and end. */
+@NullMarked
+package dev.leasehold.sidecar;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,127 @@
+package dev.leasehold.sidecar.served;
+
+import dev.leasehold.locks.Backends;
+import dev.leasehold.locks.election.Election;
+import dev.leasehold.locks.engine.Leases;
+import dev.leasehold.locks.engine.Lock;
+import dev.leasehold.locks.loop.Loop;
+import dev.leasehold.locks.schedule.Run;
+import dev.leasehold.locks.schedule.Scheduler;
+import dev.leasehold.locks.settings.Access;
+import dev.leasehold.locks.settings.BackendSettings;
+import dev.leasehold.locks.settings.LockSettings;
+import dev.leasehold.locks.store.Backend;
+import dev.leasehold.locks.values.Values;
+import dev.leasehold.sidecar.application.LocalApplication;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A lock with its values, its schedule and its election. */
+public final class ServedLock {
+    private static final Logger LOG = LoggerFactory.getLogger(ServedLock.class);
+    private static final Supplier<Access.Credentials> SOME_CREDENTIALS = () -> new Access.Credentials(null, "");
+    private static final Supplier<String> SOME_AUTHORITY = () -> "";
+
+    private final Lock lock;
+    private final Values values;
+    private final Scheduler scheduler;
+    private final Election election;
+    private final AtomicLongArray runs = new AtomicLongArray(Run.State.values().length);
+    private volatile LockSettings settings;
+
+    ServedLock(Startup.Declared declared, Loop loop, Leases leases, LocalApplication application) {
+        settings = declared.settings();
+        Backend backend = Backends.create(
+                withSecrets(settings.backend(), this::credentials, this::authority),
+                settings.lease().renewalTimeout());
+        lock = new Lock(
+                settings.name(),
+                settings.lease(),
+                backend.store(settings.name()),
+                declared.presence(),
+                loop,
+                leases,
+                declared.journal());
+        values = new Values(lock);
+        scheduler = new Scheduler(
+                lock, application, run -> runs.incrementAndGet(run.state().ordinal()));
+        election = new Election(lock, application);
+    }
+
+    public Lock lock() {
+        return lock;
+    }
+
+    public Values values() {
+        return values;
+    }
+
+    public Election election() {
+        return election;
+    }
+
+    /** How many runs this pod has recorded as ending so. Any thread may ask. */
+    public long runs(Run.State state) {
+        return runs.get(state.ordinal());
+    }
+
+    void start() {
+        lock.start();
+        configure();
+    }
+
+    /** Takes on a new policy and new secrets. Moving to another store or ttl under running holders would be unsafe. */
+    void edit(LockSettings edited) {
+        if (!edited.name().equals(settings.name())
+                || !edited.lease().ttl().equals(settings.lease().ttl())
+                || !withoutSecrets(edited.backend()).equals(withoutSecrets(settings.backend()))) {
+            LOG.error(
+                    "lock {}: the edit is not used, because the backend and ttl cannot change under a running sidecar;"
+                            + " stop all sidecars of this lock, then start them again",
+                    lock.name());
+            return;
+        }
+        settings = edited;
+        lock.setPolicy(edited.lease());
+        configure();
+        LOG.info("lock {}: settings reloaded", lock.name());
+    }
+
+    void stop(Runnable done) {
+        scheduler.configure(null);
+        election.stop(() -> lock.stop(done));
+    }
+
+    private void configure() {
+        scheduler.configure(settings.schedule());
+        election.configure(settings.leader());
+    }
+
+    private Access.Credentials credentials() {
+        return Objects.requireNonNull(settings.backend().access().credentials()).get();
+    }
+
+    private String authority() {
+        Access.Tls tls = Objects.requireNonNull(settings.backend().access().tls());
+        return Objects.requireNonNull(tls.caPem()).get();
+    }
+
+    private static BackendSettings withoutSecrets(BackendSettings backend) {
+        return withSecrets(backend, SOME_CREDENTIALS, SOME_AUTHORITY);
+    }
+
+    /** Replaces the secrets that it has. */
+    private static BackendSettings withSecrets(
+            BackendSettings backend, Supplier<Access.Credentials> credentials, Supplier<String> authority) {
+        Access access = backend.access();
+        Access.Tls tls = access.tls();
+        return backend.with(new Access(
+                access.addresses(),
+                access.prefix(),
+                access.credentials() == null ? null : credentials,
+                tls == null || tls.caPem() == null ? tls : new Access.Tls(authority)));
+    }
+}
