@@ -22,6 +22,8 @@
   <logger name="org.apache.curator" level="off"/>
   <logger name="org.mariadb" level="off"/>
   <logger name="redis.clients" level="off"/>
+  <!-- It warns that v1alpha1 is not a stable version. -->
+  <logger name="io.fabric8.kubernetes.client.dsl.internal.VersionUsageUtils" level="error"/>
   <root level="warn">
     <appender-ref ref="${LEASEHOLD_LOG_FORMAT:-text}"/>
   </root>

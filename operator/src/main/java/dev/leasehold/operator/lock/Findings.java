@@ -8,9 +8,13 @@ import dev.leasehold.operator.kube.NotReady;
 import dev.leasehold.operator.provision.Provisioned;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What one reconciliation learns. Its steps go on after one fails, and the first failure is the one reported. */
 final class Findings {
+    private static final Logger LOG = LoggerFactory.getLogger(Findings.class);
+
     @Nullable
     NotReady problem;
 
@@ -42,6 +46,10 @@ final class Findings {
                 throw e;
             }
             note(new NotReady("RefusedByCluster", e.getStatus().getMessage()));
+        } catch (RuntimeException e) {
+            // Reported, so that the status does not go on saying that all is well.
+            LOG.debug("A step failed unexpectedly", e);
+            note(new NotReady("OperatorError", e + "; install with logLevel=debug for the whole trace"));
         }
     }
 

@@ -122,6 +122,7 @@ final class Servers {
                 .withEnableServiceLinks(false)
                 .withTerminationGracePeriodSeconds(10L)
                 .withNewSecurityContext()
+                .withRunAsUser(containers.user())
                 .withRunAsGroup(containers.user())
                 .withFsGroup(containers.user())
                 .withFsGroupChangePolicy("OnRootMismatch")
