@@ -33,7 +33,7 @@ final class Batch {
         append(TRY, claim);
     }
 
-    /** Answers {@link Replies#added}: it is refused unless the details of every claim in the queue start with 'S'. */
+    /** Answers {@link Replies#added}: it is refused unless every claim in the queue is shared. */
     void addIfShared(Claim claim) {
         append(word("share"), claim);
     }

@@ -1,7 +1,6 @@
 package dev.leasehold.locks.store.redis;
 
 import static dev.leasehold.locks.store.redis.Replies.list;
-import static dev.leasehold.locks.store.redis.Replies.number;
 import static dev.leasehold.locks.store.redis.Replies.text;
 
 import dev.leasehold.locks.store.Stamp;
@@ -37,7 +36,7 @@ record LockState(boolean isVoid, long storeMillis, String server, Map<String, St
         }
         return new LockState(
                 reply.status() == LockScripts.Status.VOID,
-                number(reply.answer().getFirst()),
+                Replies.number(reply.answer().getFirst()),
                 text(reply.answer().get(1)),
                 fields);
     }
@@ -54,6 +53,16 @@ record LockState(boolean isVoid, long storeMillis, String server, Map<String, St
     /** Empty if it is missing. */
     String field(String name) {
         return fields.getOrDefault(name, "");
+    }
+
+    /** Zero if it is missing. */
+    long number(String name) {
+        return Long.parseLong(fields.getOrDefault(name, "0"));
+    }
+
+    /** Whether this Redlock node counts toward a majority of that epoch. */
+    boolean votesIn(String epoch) {
+        return !epoch.isEmpty() && epoch().equals(epoch) && !fields.containsKey("late");
     }
 
     @Nullable

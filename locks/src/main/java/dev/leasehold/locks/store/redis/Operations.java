@@ -8,16 +8,21 @@ import java.util.Optional;
 final class Operations {
     private Operations() {}
 
+    /** The claim that an operation adds, puts, removes or is guarded by. */
+    static Optional<Claim> claimOf(Operation operation) {
+        return switch (operation) {
+            case Operation.Add add -> Optional.of(add.claim());
+            case Operation.Put put -> Optional.of(put.claim());
+            case Operation.Remove remove -> Optional.of(remove.claim());
+            case Operation.WriteRecord write -> Optional.ofNullable(write.guard());
+            case Operation.Read _ -> Optional.empty();
+        };
+    }
+
     /** The key on whose queue an operation must keep its place among the others. */
     static Optional<String> keyOf(Operation operation) {
-        return switch (operation) {
-            case Operation.Add add -> Optional.of(add.claim().key());
-            case Operation.Put put -> Optional.of(put.claim().key());
-            case Operation.Remove remove -> Optional.of(remove.claim().key());
-            case Operation.Peek peek -> Optional.of(peek.key());
-            case Operation.WriteRecord write ->
-                Optional.ofNullable(write.guard()).map(Claim::key);
-            case Operation.ListClaims _, Operation.ReadRecord _, Operation.ScanRecords _ -> Optional.empty();
-        };
+        return operation instanceof Operation.Peek peek
+                ? Optional.of(peek.key())
+                : claimOf(operation).map(Claim::key);
     }
 }

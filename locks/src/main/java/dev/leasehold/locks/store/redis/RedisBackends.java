@@ -1,10 +1,12 @@
 package dev.leasehold.locks.store.redis;
 
+import dev.leasehold.locks.settings.Access;
 import dev.leasehold.locks.settings.BackendSettings;
 import dev.leasehold.locks.settings.LockName;
 import dev.leasehold.locks.store.Backend;
 import dev.leasehold.locks.store.Store;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 
@@ -14,17 +16,7 @@ public final class RedisBackends {
 
     public static Backend create(BackendSettings.Redis settings, Duration timeout) {
         var connections = new Connections(settings.access());
-        var addresses = settings.access().addresses();
-        Function<Topology, Function<LockName, Store>> onPrimary = topology -> lock -> new RedisStore(
-                new LockScripts(settings.access().prefix(), lock, connections, topology, settings.members()), timeout);
-        Function<LockName, Store> stores = switch (settings.mode()) {
-            case STANDALONE -> onPrimary.apply(new Topology.Fixed(addresses.getFirst()));
-            case SENTINEL ->
-                onPrimary.apply(
-                        new SentinelTopology(connections, addresses, Objects.requireNonNull(settings.masterName())));
-            case CLUSTER -> onPrimary.apply(new ClusterTopology(connections, addresses));
-            case REDLOCK -> throw new UnsupportedOperationException();
-        };
+        Function<LockName, Store> stores = stores(settings, connections, timeout);
         return new Backend() {
             @Override
             public Store store(LockName lock) {
@@ -34,6 +26,30 @@ public final class RedisBackends {
             @Override
             public void close() {
                 connections.close();
+            }
+        };
+    }
+
+    private static Function<LockName, Store> stores(
+            BackendSettings.Redis settings, Connections connections, Duration timeout) {
+        String prefix = settings.access().prefix();
+        List<Access.Address> addresses = settings.access().addresses();
+        Function<Topology, Function<LockName, Store>> onPrimary = topology -> lock ->
+                new RedisStore(new LockScripts(prefix, lock, connections, topology, settings.members()), timeout);
+        return switch (settings.mode()) {
+            case STANDALONE -> onPrimary.apply(new Topology.Fixed(addresses.getFirst()));
+            case SENTINEL ->
+                onPrimary.apply(
+                        new SentinelTopology(connections, addresses, Objects.requireNonNull(settings.masterName())));
+            case CLUSTER -> onPrimary.apply(new ClusterTopology(connections, addresses));
+            case REDLOCK -> {
+                var quorum = new Quorum(addresses);
+                yield lock -> new RedlockStore(
+                        quorum,
+                        addresses.stream()
+                                .map(node -> new LockScripts(prefix, lock, connections, new Topology.Fixed(node), 1))
+                                .toList(),
+                        timeout);
             }
         };
     }

@@ -94,9 +94,10 @@ local function remove(first, last)
   end
 end
 
+-- The details of a shared claim start with 's', as Claim.java says.
 local function firstExclusive(head)
   for _, claim in ipairs(call('ZRANGEBYLEX', claims, startingWith(head))) do
-    if claim:match('^%S+ (.)', #head + 1) ~= 'S' then
+    if claim:match('^%S+ (.)', #head + 1) ~= 's' then
       return claim
     end
   end

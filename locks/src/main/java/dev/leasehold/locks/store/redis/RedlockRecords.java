@@ -1,0 +1,174 @@
+package dev.leasehold.locks.store.redis;
+
+import dev.leasehold.locks.store.Backend;
+import dev.leasehold.locks.store.Claim;
+import dev.leasehold.locks.store.Operation;
+import dev.leasehold.locks.store.Operation.WriteRecord;
+import dev.leasehold.locks.store.Result;
+import dev.leasehold.locks.store.StoreException;
+import dev.leasehold.locks.store.StoredRecord;
+import dev.leasehold.locks.store.redis.RedlockLane.Answer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/**
+ * Linearizable records on Redlock. A writer wins a claim on the record's name, reads a majority, and writes a copy
+ * ranked by that claim's token. A reader that finds the copies in agreement needs no claim. Otherwise it writes the
+ * latest one back like a writer, since no later read may see less.
+ */
+final class RedlockRecords {
+    /** Longer than any write is on its way, so that none can bring a deleted record back. */
+    private static final Duration DELETIONS_KEPT = Duration.ofMinutes(1);
+
+    /** An operation on a record, and where its result goes. */
+    record Request(Operation operation, Consumer<Result> answer) {}
+
+    @SuppressWarnings("ArrayRecordComponent") // Passed along, never compared or changed.
+    private record Write(Claim claim, byte[] copy) {}
+
+    private final RedlockSession session;
+    private final RedlockReads reads;
+
+    RedlockRecords(RedlockSession session, RedlockReads reads) {
+        this.session = session;
+        this.reads = reads;
+    }
+
+    /** Answers reads and writes of records. They are given by name, each name's in order. */
+    void apply(Map<String, List<Request>> requests) {
+        Map<String, List<Request>> open = new LinkedHashMap<>(requests);
+        List<String> onlyRead = open.entrySet().stream()
+                .filter(entry ->
+                        entry.getValue().stream().noneMatch(request -> request.operation() instanceof WriteRecord))
+                .map(Map.Entry::getKey)
+                .toList();
+        if (!onlyRead.isEmpty()) {
+            for (RecordCopies copies : reads.records(onlyRead)) {
+                if (copies.agree()) {
+                    take(open, copies.name())
+                            .forEach(request -> request.answer().accept(copies.asRead(copies.latest())));
+                }
+            }
+        }
+        Deadline deadline = Deadline.after(Backend.BATCH_TIMEOUT);
+        for (int attempts = 0; !open.isEmpty(); attempts++) {
+            if (deadline.passed()) {
+                throw new StoreException(
+                        StoreException.Reason.NO_MAJORITY,
+                        "another sidecar is writing the same record on Redlock; if it has died, that ends after a ttl");
+            }
+            if (attempts > 0) {
+                Quorum.backOff(attempts);
+            }
+            applyUnderClaims(open);
+        }
+    }
+
+    /** Also forgets old deletions that every node has. */
+    Result scan(Operation.ScanRecords scan, int nodes) {
+        return reads.scan(scan, page -> {
+            var batch = new Batch();
+            page.stream()
+                    .filter(copies -> copies.answered() == nodes
+                            && copies.agree()
+                            && copies.latest().isEmpty())
+                    .flatMap(copies -> copies
+                            .highest()
+                            .filter(deletion ->
+                                    copies.clocks().getMin() - deletion.storeMillis() > DELETIONS_KEPT.toMillis())
+                            .stream())
+                    .forEach(deletion -> batch.write(
+                            new WriteRecord(deletion.name(), deletion.version(), deletion.version(), null, null)));
+            session.send(batch);
+        });
+    }
+
+    /** Answers the requests whose claims it wins, and takes them out. */
+    private void applyUnderClaims(Map<String, List<Request>> open) {
+        var contest = new RedlockContest(
+                session,
+                List.of(),
+                List.of(),
+                open.keySet().stream()
+                        .map(name -> RedlockKeys.forRecord(name, session.id()))
+                        .toList());
+        List<Claim> won = contest.winners();
+        List<String> names = won.stream().map(RedlockKeys::recordOf).toList();
+        List<Write> writes = new ArrayList<>();
+        RedlockSession.Sent last;
+        try {
+            Tally<Answer> read = contest.finish(
+                    batch -> names.forEach(name -> batch.read(new Operation.ReadRecord(name))),
+                    won.isEmpty() ? Quorum.anyMajority() : Quorum.everyNode());
+            List<RecordCopies> copies = RecordCopies.read(names, read);
+            for (int i = 0; i < won.size(); i++) {
+                Claim claim = won.get(i);
+                decide(copies.get(i), take(open, names.get(i)), claim.token())
+                        .ifPresent(copy -> writes.add(new Write(claim, copy)));
+            }
+        } finally {
+            // One script, so nobody comes between a node's release and its write.
+            last = session.send(
+                    List.of(),
+                    won,
+                    batch -> writes.forEach(write -> batch.writeRanked(
+                            RedlockKeys.recordOf(write.claim()), write.claim().key(), write.copy())));
+        }
+        Predicate<Tally<Answer>> written = tally -> IntStream.range(0, writes.size())
+                .allMatch(place -> tally.votes().values().stream()
+                                .filter(answer -> Replies.written(answer.items().get(place)) == Result.Plain.DONE)
+                                .count()
+                        >= tally.majority());
+        Tally<Answer> outcome = session.await(last, written);
+        if (!written.test(outcome)) {
+            throw outcome.noMajority();
+        }
+    }
+
+    /** Answers one record's requests, and gives the copy that must be written for the answers to hold. */
+    private Optional<byte[]> decide(RecordCopies copies, List<Request> requests, long rank) {
+        Optional<StoredRecord> record = copies.latest();
+        Optional<byte[]> copy = copies.highest()
+                .filter(_ -> !copies.agree())
+                .map(highest -> RecordCopies.encode(
+                        highest.version(),
+                        highest.storeMillis(),
+                        rank,
+                        copies.latest().map(StoredRecord::value).orElse(null)));
+        for (Request request : requests) {
+            if (!(request.operation() instanceof WriteRecord write)) {
+                request.answer().accept(copies.asRead(record));
+                continue;
+            }
+            Result.Plain outcome = check(write, record);
+            request.answer().accept(outcome);
+            if (outcome == Result.Plain.DONE) {
+                long now = copies.clocks().getMax();
+                copy = Optional.of(RecordCopies.encode(write.version(), now, rank, write.value()));
+                record = Optional.ofNullable(write.value())
+                        .map(value -> new StoredRecord(write.name(), write.version(), value, now));
+            }
+        }
+        return copy;
+    }
+
+    private Result.Plain check(WriteRecord write, Optional<StoredRecord> record) {
+        if (write.guard() != null && !session.vouchesFor(RedlockKeys.stored(write.guard()))) {
+            return Result.Plain.GUARD_GONE;
+        }
+        String version = record.map(StoredRecord::version).orElse(WriteRecord.ABSENT);
+        return write.expected() == null || write.expected().equals(version) ? Result.Plain.DONE : Result.Plain.CONFLICT;
+    }
+
+    private static List<Request> take(Map<String, List<Request>> open, String name) {
+        return Objects.requireNonNull(open.remove(name));
+    }
+}
