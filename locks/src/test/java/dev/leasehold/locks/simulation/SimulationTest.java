@@ -1,0 +1,128 @@
+package dev.leasehold.locks.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.leasehold.locks.engine.Outcome;
+import dev.leasehold.locks.settings.LeasePolicy;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Three engines on a stepped clock, under seeded faults. {@code -Dseeds=N} runs more, and {@code -Dseed=N} just one. */
+class SimulationTest {
+    private static final Duration TTL = Duration.ofSeconds(2);
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void thePromisesHoldUnderEverySeed() {
+        long first = Long.getLong("seed", 0);
+        long count = System.getProperty("seed") == null ? Long.getLong("seeds", 2_000) : 1;
+        List<Referee> runs = LongStream.range(first, first + count)
+                .mapToObj(seed -> simulate(seed, TTL))
+                .toList();
+        assertThat(runs.stream().mapToLong(run -> run.grants).sum()).isGreaterThan(5 * count);
+        assertThat(runs.stream().mapToLong(run -> run.losses).sum()).isGreaterThan(count / 2);
+        assertThat(runs.stream().mapToLong(Referee::runs).sum()).isGreaterThan(count / 2);
+    }
+
+    /** A pod that promises more than it tells the store it will is what the referee exists to catch. */
+    @Test
+    void theRefereeCatchesAQuietPeriodThatIsTooShort() {
+        assertThatThrownBy(() -> LongStream.range(0, 500).forEach(seed -> simulate(seed, TTL.multipliedBy(8))))
+                .hasMessageContaining("two holders at once");
+    }
+
+    /** @param firstPodsTtl all sidecars of a lock must share one ttl, which is {@link #TTL} */
+    private Referee simulate(long seed, Duration firstPodsTtl) {
+        World world = new World(seed);
+        MemoryStore store = new MemoryStore(world);
+        int permits = seed % 5 == 1 ? 2 : 1;
+        Duration minHold = seed % 7 == 2 ? Duration.ofMillis(300) : null;
+        Referee referee = new Referee(world, permits);
+        List<SimulatedPod> pods = IntStream.range(0, 3)
+                .mapToObj(i -> new SimulatedPod(
+                        "pod-" + i,
+                        world,
+                        store,
+                        referee,
+                        new LeasePolicy(i == 0 ? firstPodsTtl : TTL, null, minHold, permits),
+                        seed % 4 == 0 ? folder.resolve("pod-" + i) : null,
+                        permits == 1 && seed % 3 == 0))
+                .toList();
+        try {
+            world.runFor(firstPodsTtl);
+            for (int fault = 0; fault < 14; fault++) {
+                world.runFor(Duration.ofNanos(world.upTo(TTL.multipliedBy(2))));
+                strike(world, store, pods, seed);
+            }
+            heal(world, store, pods, referee, firstPodsTtl);
+        } catch (AssertionError | RuntimeException e) {
+            throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
+        } finally {
+            pods.forEach(SimulatedPod::kill);
+        }
+        return referee;
+    }
+
+    /** Each seed has one kind of clock fault, since the promises allow one clock to be wrong. */
+    private static void strike(World world, MemoryStore store, List<SimulatedPod> pods, long seed) {
+        SimulatedPod pod = pods.get(world.random.nextInt(pods.size()));
+        Duration span = TTL.multipliedBy(2);
+        long clock = seed / 4 % 3;
+        switch (world.random.nextInt(9)) {
+            case 0, 1 -> {
+                pod.wire.loss = world.chance(0.5) ? 1 : 0.4;
+                world.within(span, () -> pod.wire.loss = 0);
+            }
+            case 2 -> {
+                pod.machine.longestLatency = world.chance(0.5) ? TTL : TTL.dividedBy(8);
+                world.within(span, pod.machine::heal);
+            }
+            case 3 -> pod.machine.pause(world.upTo(span));
+            case 4 -> pod.crash();
+            case 5 -> store.restart();
+            case 6 -> {
+                // Tokens outlive a wipe by the store's clock.
+                if (clock != 0) {
+                    store.wipe();
+                }
+            }
+            default -> {
+                long jump =
+                        world.random.nextLong(-1, 2) * world.random.nextLong(1, world.chance(0.5) ? 3_600_000 : 3_000);
+                if (clock == 0) {
+                    store.clockOffsetMillis = jump;
+                } else if (clock == 1) {
+                    pods.getFirst().machine.wallOffsetMillis = jump;
+                } else {
+                    pod.machine.suspend(world.upTo(span));
+                }
+            }
+        }
+    }
+
+    private static void heal(
+            World world, MemoryStore store, List<SimulatedPod> pods, Referee referee, Duration longestTtl) {
+        world.runFor(TTL.multipliedBy(2));
+        pods.forEach(SimulatedPod::stopCalling);
+        world.runFor(longestTtl.multipliedBy(6));
+        referee.check(pods.stream().allMatch(pod -> pod.unanswered() == 0), "a request was never answered");
+        referee.check(store.claims() == 0, "a claim was left behind");
+        List<Outcome> outcomes = new ArrayList<>();
+        for (int i = 0; i < pods.size(); i++) {
+            pods.get(i).tryOnce("fresh-" + i, outcomes::add);
+        }
+        world.runFor(Duration.ofMillis(100));
+        referee.check(
+                outcomes.stream().filter(Outcome.Granted.class::isInstance).count() == pods.size(),
+                "the lock did not recover: " + outcomes);
+    }
+}
