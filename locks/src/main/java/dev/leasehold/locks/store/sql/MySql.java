@@ -37,7 +37,6 @@ final class MySql implements Dialect {
         Configuration.Builder configuration = Configuration.parse("jdbc:mariadb://replaced").toBuilder()
                 .addresses(HostAddress.from(
                         target.address().host(), target.address().port(), true))
-                .database(target.database())
                 .user(target.username())
                 .password(target.password())
                 .connectTimeout((int) timeout.toMillis())
@@ -51,7 +50,15 @@ final class MySql implements Dialect {
         } else {
             configuration.sslMode("verify-full").serverSslCert(authorities(target.tls()));
         }
-        return Driver.connect(configuration.build());
+        Connection connection = Driver.connect(configuration.build());
+        try {
+            // Not in the login, which the server reads in its own default character set.
+            connection.setCatalog(target.database());
+        } catch (SQLException e) {
+            Connector.discard(connection);
+            throw e;
+        }
+        return connection;
     }
 
     /**
