@@ -84,7 +84,8 @@ class SqlIdentityTest extends SqlServers {
         assertThatExceptionOfType(StoreException.class)
                 .isThrownBy(() -> store(readOnly.settings()).open("", 0, TTL))
                 .withMessageContaining("read-only");
-        Store both = store(primary.through(readOnly.server().port(), primary.server().port()));
+        Store both =
+                store(primary.through(readOnly.server().port(), primary.server().port()));
         assertThat(both.open("", 0, TTL)).isEqualTo(store(primary.settings()).open("", 0, TTL));
     }
 }

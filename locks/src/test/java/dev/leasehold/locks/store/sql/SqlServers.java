@@ -111,7 +111,8 @@ abstract class SqlServers {
         }
 
         void createTables() {
-            execute(Database.resource(postgres() ? "postgresql.sql" : "mysql.sql").strip());
+            execute(Database.resource(postgres() ? "postgresql.sql" : "mysql.sql")
+                    .strip());
         }
 
         /** Grants what the manual lists, and no more. */
