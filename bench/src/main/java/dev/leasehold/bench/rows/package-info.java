@@ -1,0 +1,5 @@
+/** What is measured. */
+@NullMarked
+package dev.leasehold.bench.rows;
+
+import org.jspecify.annotations.NullMarked;
