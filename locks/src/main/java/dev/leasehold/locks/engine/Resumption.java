@@ -7,7 +7,6 @@ import dev.leasehold.locks.store.Claim;
 import dev.leasehold.locks.store.Operation;
 import dev.leasehold.locks.store.Result;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +30,7 @@ final class Resumption {
     Resumption(Lock lock, Membership adopted) {
         this.lock = lock;
         this.adopted = adopted;
-        Map<Lease, Journal.Entry> resumed = new HashMap<>();
+        Map<Lease, Journal.Entry> resumed = new LinkedHashMap<>();
         for (Journal.Entry entry : lock.journal.entries()) {
             Hold hold = expected.computeIfAbsent(
                     entry.number(),

@@ -71,6 +71,7 @@ public final class Watchdog {
     private long failures;
     private boolean calling;
     private boolean restoring;
+    private boolean rejoined;
     private boolean sweptOnce;
     private boolean stopped;
 
@@ -134,6 +135,10 @@ public final class Watchdog {
 
     /** The session now holds the claim of every lease that is still vouched for, so its renewals count for them. */
     public void restored() {
+        if (rejoined && deadline.remainingNanos() == 0) {
+            // In doubt, and a new session proves nothing about the time before it.
+            deadline.pass();
+        }
         restoring = false;
         moveDeadline();
         events.changed();
@@ -246,7 +251,15 @@ public final class Watchdog {
 
     private Supplier<Confirmation> renewing(Membership own) {
         long wall = loop.wallMillis();
-        return () -> new Confirmation(own, store.renew(own.epoch(), own.session(), wall));
+        boolean lapsed = failuresInARow > 0
+                && loop.nanos() - confirmedSend > policy.ttl().toNanos();
+        return () -> {
+            if (lapsed) {
+                // If only the answers are lost, blind renewals would keep claims alive that nobody can use.
+                store.survey(own.epoch());
+            }
+            return new Confirmation(own, store.renew(own.epoch(), own.session(), wall));
+        };
     }
 
     private void confirm(Supplier<Confirmation> call, @Nullable Membership own) {
@@ -288,6 +301,7 @@ public final class Watchdog {
             membership = confirmation.membership();
             lastEpoch = epoch;
             restoring = true;
+            rejoined = true;
             events.joined();
         } else if (!restoring) {
             moveDeadline();

@@ -17,11 +17,13 @@ import dev.leasehold.locks.settings.LockName;
 import dev.leasehold.locks.settings.ScheduleSettings;
 import dev.leasehold.locks.simulation.Referee.Belief;
 import dev.leasehold.locks.store.Store;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,7 +72,15 @@ final class SimulatedPod implements Application {
         }
     }
 
-    void kill() {
+    /** Leaves no journal for the next seed to find. */
+    void remove() {
+        kill();
+        if (state != null) {
+            Arrays.stream(state.toFile().listFiles()).forEach(File::delete);
+        }
+    }
+
+    private void kill() {
         machine.kill();
         journal.close();
     }

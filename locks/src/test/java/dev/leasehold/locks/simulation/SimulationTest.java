@@ -37,7 +37,7 @@ class SimulationTest {
     @Test
     void theRefereeCatchesAQuietPeriodThatIsTooShort() {
         assertThatThrownBy(() -> LongStream.range(0, 500).forEach(seed -> simulate(seed, TTL.multipliedBy(8))))
-                .hasMessageContaining("two holders at once");
+                .hasMessageFindingMatch("two holders at once|a token that did not grow");
     }
 
     /** @param firstPodsTtl all sidecars of a lock must share one ttl, which is {@link #TTL} */
@@ -67,7 +67,7 @@ class SimulationTest {
         } catch (AssertionError | RuntimeException e) {
             throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
         } finally {
-            pods.forEach(SimulatedPod::kill);
+            pods.forEach(SimulatedPod::remove);
         }
         return referee;
     }

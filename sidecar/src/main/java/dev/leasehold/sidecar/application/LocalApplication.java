@@ -48,7 +48,7 @@ public final class LocalApplication implements Application, Election.Probe {
     @Override
     public void connect(LocalEndpoint endpoint, Consumer<Call> connected, Runnable notListening) {
         request(false, HttpMethod.POST, endpoint)
-                .onSuccess(request -> connected.accept(new Post(request)))
+                .onSuccess(request -> connected.accept(new Post(request.exceptionHandler(_ -> {}))))
                 .onFailure(_ -> notListening.run());
     }
 
@@ -107,7 +107,7 @@ public final class LocalApplication implements Application, Election.Probe {
 
         @Override
         public void hangUp() {
-            request.exceptionHandler(_ -> {}).connection().close();
+            request.connection().close();
         }
     }
 }
