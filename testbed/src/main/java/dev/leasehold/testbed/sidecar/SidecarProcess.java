@@ -14,6 +14,7 @@ import java.util.List;
 public final class SidecarProcess extends Server {
     private final int managementPort = Ports.free();
     private final LockClient client = new LockClient(port());
+    private Path launcher = Programs.projectRoot().resolve("sidecar/target/leasehold-sidecar");
 
     /** @param manifests YAML documents, such as those of {@link #manifest} joined together */
     public SidecarProcess(String pod, String manifests) {
@@ -46,6 +47,11 @@ public final class SidecarProcess extends Server {
                   backend: %s
                   %s
                 """.formatted(lock, backendYaml, String.join("\n  ", specLines));
+    }
+
+    /** Starts another build of the sidecar from now on. */
+    public void useLauncher(Path launcher) {
+        this.launcher = launcher;
     }
 
     /** Replaces the manifests, also under a running sidecar. */
@@ -84,7 +90,6 @@ public final class SidecarProcess extends Server {
 
     @Override
     protected List<String> command() {
-        Path launcher = Programs.projectRoot().resolve("sidecar/target/leasehold-sidecar");
         if (!Files.isExecutable(launcher)) {
             throw new IllegalStateException(launcher + " is missing; run make build");
         }

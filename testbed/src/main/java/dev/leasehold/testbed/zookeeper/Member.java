@@ -10,10 +10,18 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One server of an {@link Ensemble}. */
 public final class Member extends Server {
+    private static final int LOG_HEADER_BYTES = 16;
+
     final int id;
     final int quorumPort = Ports.free();
     final int electionPort = Ports.free();
@@ -44,9 +52,24 @@ public final class Member extends Server {
         return status.contains("Mode: leader") || status.contains("Mode: standalone");
     }
 
-    /** The folder of its snapshots and transaction logs. */
-    public Path logs() {
-        return data().resolve("version-2");
+    /** Kills the process and drops the later half of its newest transaction log, as a disk that lies may. */
+    public void truncateLog() {
+        kill();
+        try (Stream<Path> files = Files.list(data().resolve("version-2"))) {
+            Optional<Path> newest = files.filter(file -> file.getFileName().toString().startsWith("log."))
+                    .max(Comparator.comparingLong(file -> file.toFile().lastModified()));
+            if (newest.isPresent()) {
+                byte[] log = Files.readAllBytes(newest.get());
+                // The file is padded with zeros, and begins with a header.
+                int used = log.length;
+                while (used > 0 && log[used - 1] == 0) {
+                    used--;
+                }
+                Files.write(newest.get(), Arrays.copyOf(log, Math.max(LOG_HEADER_BYTES, used / 2)));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override
