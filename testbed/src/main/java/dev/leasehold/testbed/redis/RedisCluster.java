@@ -12,14 +12,17 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.args.ClusterFailoverOption;
+import redis.clients.jedis.util.JedisClusterCRC16;
 
-/** Three shards of three servers, which replace a primary that is silent for three seconds. */
+/** Three shards of {@code members} servers each, which replace a primary that is silent for three seconds. */
 public final class RedisCluster extends RedisDeployment {
     private static final int SHARDS = 3;
-    private static final int MEMBERS = 3;
 
-    public RedisCluster(String program, @Nullable Authority authority) {
-        super("cluster", SHARDS * MEMBERS, program, authority);
+    private final int members;
+
+    public RedisCluster(int members, String program, @Nullable Authority authority) {
+        super("cluster", SHARDS * members, program, authority);
+        this.members = members;
         List<Integer> busPorts = servers().stream().map(_ -> Ports.free()).toList();
         for (int i = 0; i < servers().size(); i++) {
             RedisServer server = servers().get(i);
@@ -41,16 +44,16 @@ public final class RedisCluster extends RedisDeployment {
         startAll(servers());
         awaitReady();
         IntStream.range(0, SHARDS)
-                .mapToObj(shard -> servers().get(shard * MEMBERS))
-                .forEach(primary -> Conditions.await("all replicas", () -> primary.hasOnlineReplicas(MEMBERS - 1)));
+                .mapToObj(shard -> servers().get(shard * members))
+                .forEach(primary -> Conditions.await("all replicas", () -> primary.hasOnlineReplicas(members - 1)));
     }
 
     /** A cluster that is already formed starts seconds sooner than one whose servers must meet. */
     private String nodesFile(int self, List<Integer> busPorts) {
         StringBuilder file = new StringBuilder();
         for (int i = 0; i < servers().size(); i++) {
-            int shard = i / MEMBERS;
-            boolean primary = i % MEMBERS == 0;
+            int shard = i / members;
+            boolean primary = i % members == 0;
             file.append("%s 127.0.0.1:%d@%d %s%s 0 0 %d connected%s\n"
                     .formatted(
                             servers().get(i).id(),
@@ -59,11 +62,16 @@ public final class RedisCluster extends RedisDeployment {
                             i == self ? "myself," : "",
                             primary
                                     ? "master -"
-                                    : "slave " + servers().get(shard * MEMBERS).id(),
+                                    : "slave " + servers().get(shard * members).id(),
                             shard + 1,
                             primary ? " " + firstSlot(shard) + "-" + (firstSlot(shard + 1) - 1) : ""));
         }
         return file + "vars currentEpoch " + SHARDS + " lastVoteEpoch 0\n";
+    }
+
+    /** The slot of a lock, given as "namespace/name". */
+    public static int slotOf(String lock) {
+        return JedisClusterCRC16.getSlot(lock);
     }
 
     /** The running server that has the newest title to a slot. */
@@ -91,7 +99,7 @@ public final class RedisCluster extends RedisDeployment {
     public void migrate(int slot) {
         RedisServer source = primaryOf(slot);
         RedisServer neighbour =
-                servers().get((servers().indexOf(source) + MEMBERS) % servers().size());
+                servers().get((servers().indexOf(source) + members) % servers().size());
         RedisServer target = shardOf(neighbour).stream()
                 .filter(RedisServer::isPrimary)
                 .findFirst()
@@ -114,9 +122,9 @@ public final class RedisCluster extends RedisDeployment {
                             || server.satisfies(redis -> redis.clusterInfo().contains("cluster_state:ok")));
         }
         for (int shard = 0; shard < SHARDS; shard++) {
-            List<RedisServer> members = shardOf(servers().get(shard * MEMBERS));
+            List<RedisServer> keepers = shardOf(servers().get(shard * members));
             Conditions.await(
-                    "a primary with a replica", () -> members.stream().anyMatch(member -> member.hasOnlineReplicas(1)));
+                    "a primary with a replica", () -> keepers.stream().anyMatch(keeper -> keeper.hasOnlineReplicas(1)));
         }
     }
 
@@ -140,8 +148,8 @@ public final class RedisCluster extends RedisDeployment {
     }
 
     private List<RedisServer> shardOf(RedisServer server) {
-        int first = servers().indexOf(server) / MEMBERS * MEMBERS;
-        return servers().subList(first, first + MEMBERS);
+        int first = servers().indexOf(server) / members * members;
+        return servers().subList(first, first + members);
     }
 
     private static int firstSlot(int shard) {

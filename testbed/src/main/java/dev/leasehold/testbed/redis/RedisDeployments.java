@@ -17,7 +17,7 @@ public final class RedisDeployments {
     }
 
     public static RedisCluster cluster() {
-        return new RedisCluster(DEFAULT_PROGRAM, null);
+        return new RedisCluster(3, DEFAULT_PROGRAM, null);
     }
 
     public static IndependentServers redlock() {

@@ -87,13 +87,9 @@ final class Connections {
         try {
             Access.Tls tls = access.tls();
             Wire wire = new Wire(address, tcp, tls == null ? tcp : secure(tcp, address, tls));
-            if (access.credentials() != null) {
-                Object reply = wire.pipeline(
-                                deadline, List.of(login(access.credentials().get())))
-                        .getFirst();
-                if (loginMustSucceed && reply instanceof JedisDataException refusal) {
-                    throw refusal;
-                }
+            Object reply = wire.pipeline(deadline, List.of(greeting())).getFirst();
+            if (loginMustSucceed && reply instanceof JedisDataException refusal && !Failures.code(refusal).equals("NOPERM")) {
+                throw refusal;
             }
             return wire;
         } catch (RuntimeException e) {
@@ -116,8 +112,15 @@ final class Connections {
         }
     }
 
-    /** With a user name, AUTH also works on a server that has no password yet. */
-    private static CommandArguments login(Access.Credentials credentials) {
+    /**
+     * With a user name, AUTH also works on a server that has no password yet. PING finds out if one is wanted: such a
+     * server would answer a script by hanging up.
+     */
+    private CommandArguments greeting() {
+        if (access.credentials() == null) {
+            return new CommandArguments(Command.PING);
+        }
+        Access.Credentials credentials = access.credentials().get();
         return new CommandArguments(Command.AUTH)
                 .add(credentials.username() == null ? "default" : credentials.username())
                 .add(credentials.password());
