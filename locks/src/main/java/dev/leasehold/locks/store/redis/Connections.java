@@ -88,7 +88,9 @@ final class Connections {
             Access.Tls tls = access.tls();
             Wire wire = new Wire(address, tcp, tls == null ? tcp : secure(tcp, address, tls));
             Object reply = wire.pipeline(deadline, List.of(greeting())).getFirst();
-            if (loginMustSucceed && reply instanceof JedisDataException refusal && !Failures.code(refusal).equals("NOPERM")) {
+            if (loginMustSucceed
+                    && reply instanceof JedisDataException refusal
+                    && !Failures.code(refusal).equals("NOPERM")) {
                 throw refusal;
             }
             return wire;

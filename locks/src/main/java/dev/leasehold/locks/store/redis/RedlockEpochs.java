@@ -66,6 +66,9 @@ final class RedlockEpochs {
                 tend(view, epoch);
                 return epoch;
             }
+            if (epoch.isEmpty() && view.answers().size() < view.nodes()) {
+                deferToOthers(view, lastEpoch);
+            }
             boolean contested = epoch.isEmpty()
                     && !rivalsDone.passed()
                     && view.answers().values().stream()
@@ -175,6 +178,24 @@ final class RedlockEpochs {
                 .filter(epoch -> voters(view, epoch).size() >= view.majority())
                 .findFirst()
                 .orElse("");
+    }
+
+    /**
+     * Another's epoch may have its majority among nodes that are out of reach here. Pods that each replaced the other's
+     * would never grant anything, so the nodes at hand are admitted to it instead, which takes as long as a quiet period.
+     */
+    private void deferToOthers(Tally<LockState> view, String lastEpoch) {
+        String newest = view.answers().values().stream()
+                .filter(node -> node.votesIn(node.epoch()) && node.began() != null)
+                .max(Comparator.comparingLong(node -> node.number("start")))
+                .map(LockState::epoch)
+                .orElse(lastEpoch);
+        if (!newest.equals(lastEpoch)) {
+            tend(view, newest);
+            throw new StoreException(
+                    StoreException.Reason.NO_MAJORITY,
+                    "some Redlock nodes are out of reach, and others have restarted and may vote only after one ttl");
+        }
     }
 
     /** Rivals meet on the first node, so that only one goes on to the others. */

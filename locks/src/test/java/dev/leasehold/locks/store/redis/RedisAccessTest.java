@@ -134,7 +134,9 @@ class RedisAccessTest extends RedisFixture {
 
         grant(redis.servers(), List.of("resetpass", ">next"));
         login.set(new Access.Credentials("leasehold", "next"));
-        redis.servers().getFirst().ask(admin -> admin.sendCommand(Protocol.Command.CLIENT, "KILL", "USER", "leasehold"));
+        redis.servers()
+                .getFirst()
+                .ask(admin -> admin.sendCommand(Protocol.Command.CLIENT, "KILL", "USER", "leasehold"));
 
         assertThat(session.queue("key")).containsExactly(claim);
     }
@@ -208,7 +210,8 @@ class RedisAccessTest extends RedisFixture {
         var single = TestBackends.shared(BackendKind.REDIS_7).ports();
         var group = (SentinelGroup) TestBackends.shared(BackendKind.SENTINEL);
         var cluster = (RedisCluster) TestBackends.shared(BackendKind.CLUSTER);
-        int otherShard = cluster.primaryOf((RedisCluster.slotOf(lock.toString()) + 8192) % 16384).port();
+        int otherShard = cluster.primaryOf((RedisCluster.slotOf(lock.toString()) + 8192) % 16384)
+                .port();
         var misnamed = new BackendSettings.Redis(SENTINEL, access(group.ports()), "other", null);
         var thrice = List.of(single.getFirst(), single.getFirst(), single.getFirst());
 
@@ -260,7 +263,10 @@ class RedisAccessTest extends RedisFixture {
         holder.endThrough(store);
 
         assertThat(other.queue("key")).isEmpty();
-        redis.processes().forEach(server -> assertThat(server.<List<?>>ask(admin -> (List<?>) admin.sendCommand(Protocol.Command.ACL, "LOG"))).isEmpty());
+        redis.processes()
+                .forEach(server -> assertThat(
+                                server.<List<?>>ask(admin -> (List<?>) admin.sendCommand(Protocol.Command.ACL, "LOG")))
+                        .isEmpty());
     }
 
     private static void awaitNotice(StoreSession holder, StoreSession waiter) {

@@ -138,7 +138,9 @@ class RedisStoreTest extends RedisFixture {
                 replay(batch.get(i), results.get(i), queued);
             }
             assertThat(session.allClaims(1000))
-                    .isEqualTo(queued.stream().sorted(Comparator.comparing(Claim::key)).toList());
+                    .isEqualTo(queued.stream()
+                            .sorted(Comparator.comparing(Claim::key))
+                            .toList());
         }
     }
 
@@ -203,7 +205,6 @@ class RedisStoreTest extends RedisFixture {
         old.cutReplication();
         assertFails(before::renew, NO_MAJORITY, "of the 2 members");
 
-        cluster.failOver(slot);
         old.kill();
 
         var after = eventually(() -> new StoreSession(before.store));

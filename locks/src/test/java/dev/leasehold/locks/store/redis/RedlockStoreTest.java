@@ -145,7 +145,25 @@ class RedlockStoreTest extends RedisFixture {
         var next = new StoreSession(theirs.store);
         assertThat(next.epoch).isNotEqualTo(mine.epoch);
         assertThat(next.add("key").token()).isGreaterThan(held.token());
-        assertVoid(mine::renew);
+        myLinks.get(2).heal();
+        patiently().untilAsserted(() -> assertVoid(mine::renew));
+    }
+
+    @Test
+    void aPodThatSeesOnlyOneVoterWaitsInsteadOfReplacingTheEpoch() {
+        myLinks.get(2).cut();
+        node(2).wipe();
+        long wiped = System.nanoTime();
+        node(2).start();
+        theirLinks.get(0).cut();
+
+        String opened = eventually(() -> {
+            mine.renew();
+            return theirs.store.open("", 0, StoreSession.TTL);
+        });
+
+        assertThat(opened).isEqualTo(mine.epoch);
+        assertThat(System.nanoTime() - wiped).isGreaterThan(StoreSession.TTL.toNanos());
     }
 
     @Test
@@ -236,7 +254,9 @@ class RedlockStoreTest extends RedisFixture {
             }
         }
 
-        assertThat(written).containsExactlyInAnyOrderElementsOf(IntStream.rangeClosed(1, 90).boxed().toList());
+        assertThat(written)
+                .containsExactlyInAnyOrderElementsOf(
+                        IntStream.rangeClosed(1, 90).boxed().toList());
     }
 
     private static List<Integer> increment(StoreSession session, int times) {
