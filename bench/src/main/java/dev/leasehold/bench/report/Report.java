@@ -12,7 +12,7 @@ import java.util.Map;
 
 /** The figures so far. */
 public final class Report {
-    /** @param serverWork what the backend did for one cycle */
+    /** One contender, and what the backend did for each of its cycles. */
     public record Entry(String contender, Runs runs, String serverWork) {}
 
     private final String method;

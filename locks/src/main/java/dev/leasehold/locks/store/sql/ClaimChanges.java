@@ -23,7 +23,6 @@ import java.util.function.Supplier;
  */
 final class ClaimChanges {
     private static final List<String> COLUMNS = List.of("number", "queue", "token", "details", "only_if_empty");
-    private static final Supplier<Result> DONE = () -> Result.Plain.DONE;
 
     private final LockRows lock;
     private final Dialect dialect;
@@ -62,12 +61,12 @@ final class ClaimChanges {
         Group joined = groupFor(claim);
         joined.replaced.add(claim.number());
         joined.rows.add(row(claim, claim.token(), false));
-        return DONE;
+        return () -> Result.Plain.DONE;
     }
 
     Supplier<Result> remove(Claim claim) {
         groupFor(claim).removed.add(claim.number());
-        return DONE;
+        return () -> Result.Plain.DONE;
     }
 
     private Group groupFor(Claim claim) {
