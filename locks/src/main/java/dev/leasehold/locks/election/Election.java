@@ -44,6 +44,7 @@ public final class Election {
     private @Nullable LeaderSettings settings;
     private @Nullable Runnable withdraw;
     private @Nullable Lease lease;
+    private boolean stopped;
     private boolean probing;
     private boolean fetchingNews;
 
@@ -65,7 +66,7 @@ public final class Election {
     }
 
     public void stop(Runnable done) {
-        settings = null;
+        stopped = true;
         standDown(done);
     }
 
@@ -121,7 +122,7 @@ public final class Election {
     }
 
     private void probed(boolean passed) {
-        if (!passed || settings == null) {
+        if (!passed || settings == null || stopped) {
             standDown(() -> {});
         } else if (lease == null && withdraw == null) {
             stand();

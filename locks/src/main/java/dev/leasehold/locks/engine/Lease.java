@@ -169,7 +169,10 @@ public final class Lease {
         lock.holds.noteEnding(this, how);
         List<Watcher> told = watchers;
         watchers = List.of();
-        told.forEach(watcher -> watcher.ended(how));
-        hold.ended(this, how, done);
+        try {
+            told.forEach(watcher -> watcher.ended(how));
+        } finally {
+            hold.ended(this, how, done);
+        }
     }
 }

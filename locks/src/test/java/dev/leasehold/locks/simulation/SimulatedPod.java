@@ -111,7 +111,7 @@ final class SimulatedPod implements Application {
         unanswered = 0;
         lock.start();
         scheduler = new Scheduler(lock, this, _ -> {});
-        if (scheduled) {
+        if (scheduled && calling) {
             var timetable = Timetable.every(Duration.ofSeconds(1));
             var endpoint = new LocalEndpoint(1, "/");
             scheduler.configure(new ScheduleSettings(timetable, endpoint, Map::of, Duration.ofMinutes(1), 1, false));

@@ -6,12 +6,12 @@ import dev.leasehold.testbed.Folders;
 import dev.leasehold.testbed.Ports;
 import dev.leasehold.testbed.Server;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -56,7 +56,8 @@ public final class Member extends Server {
     public void truncateLog() {
         kill();
         try (Stream<Path> files = Files.list(data().resolve("version-2"))) {
-            Optional<Path> newest = files.filter(file -> file.getFileName().toString().startsWith("log."))
+            Optional<Path> newest = files.filter(
+                            file -> file.getFileName().toString().startsWith("log."))
                     .max(Comparator.comparingLong(file -> file.toFile().lastModified()));
             if (newest.isPresent()) {
                 byte[] log = Files.readAllBytes(newest.get());
