@@ -1,0 +1,5 @@
+apiVersion: leasehold.dev/v1alpha1
+kind: DistributedLock
+metadata:
+  name: migrations
+spec: {}
