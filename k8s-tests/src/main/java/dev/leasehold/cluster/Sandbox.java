@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.NamespacedKubernetesClient;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -72,9 +73,8 @@ public final class Sandbox implements AutoCloseable {
 
     /** Applies a DistributedLock whose spec is one line of YAML. */
     public void applyLock(String lock, String spec) {
-        apply("{apiVersion: leasehold.dev/v1alpha1, kind: DistributedLock, metadata: {name: %s}, spec: %s}"
-                .formatted(lock, spec)
-                .transform("---\n"::concat));
+        apply("---\n{apiVersion: leasehold.dev/v1alpha1, kind: DistributedLock, metadata: {name: %s}, spec: %s}"
+                .formatted(lock, spec));
     }
 
     public <T extends HasMetadata> T create(T resource) {
@@ -128,14 +128,16 @@ public final class Sandbox implements AutoCloseable {
         return tryKubectl("exec", pod, "--container", container, "--", "sh", "-c", script);
     }
 
-    /** SIGKILL from the node, as the out-of-memory killer would send it. */
-    public void killContainer(String pod, String container) {
+    /** SIGKILL from the node, as the out-of-memory killer would send it. Gives a time just before. */
+    public Instant killContainer(String pod, String container) {
         Cluster.await(container + " to run in " + pod)
                 .until(() -> Pods.container(pod(pod), container)
                         .filter(status -> status.getState().getRunning() != null)
                         .isPresent());
         String id = Pods.container(pod(pod), container).orElseThrow().getContainerID();
+        Instant before = Instant.now();
         Cluster.control("kill-container", id.replace("containerd://", ""));
+        return before;
     }
 
     public List<Event> events() {

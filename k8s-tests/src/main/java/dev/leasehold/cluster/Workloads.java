@@ -18,6 +18,7 @@ import java.util.Map;
  */
 public final class Workloads {
     public static final String APP = "app";
+    public static final String SIDECAR = "leasehold";
     public static final String BUSYBOX = "docker.io/library/busybox:1.37";
     public static final String PYTHON = "docker.io/library/python:3.11-slim";
     /** A script that does nothing until SIGTERM. */
