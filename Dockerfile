@@ -9,7 +9,7 @@ FROM ${MAVEN_IMAGE} AS source
 COPY . /src
 WORKDIR /src
 ARG MAVEN_FLAGS=
-RUN rm -rf ./*/target && mvn -B -ntp -q ${MAVEN_FLAGS} -Dmaven.test.skip=true -pl sidecar,operator -am package
+RUN rm -rf ./*/target && mvn -B -ntp -q ${MAVEN_FLAGS} -Dmaven.test.skip=true -Dtrain=false -pl sidecar,operator -am package
 
 FROM scratch AS prebuilt
 COPY . /src
@@ -21,8 +21,9 @@ LABEL org.opencontainers.image.title=leasehold-operator
 COPY --from=programs /src/operator/target/lib /opt/leasehold/lib
 COPY --from=programs /src/operator/target/leasehold-operator.jar /opt/leasehold/
 USER 10001:0
-ENTRYPOINT ["java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:MaxRAMPercentage=50", \
-  "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData", "-jar", "/opt/leasehold/leasehold-operator.jar"]
+ENTRYPOINT ["java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:MaxRAMPercentage=40", "-Xss512k", \
+  "-XX:+UseCompactObjectHeaders", "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData", \
+  "-jar", "/opt/leasehold/leasehold-operator.jar"]
 
 FROM ${JRE_IMAGE} AS sidecar
 LABEL org.opencontainers.image.title=leasehold-sidecar

@@ -38,10 +38,9 @@ test-cluster: lint
 	fi
 
 test-backends:
-	scripts/need $(servers) redis-8 valkey mysql python3 >/dev/null
-	rm -rf locks/target/surefire-reports
-	$(maven) -pl locks -am test -Dbackends=all || failed=yes; \
-	  scripts/backend-table locks/target/surefire-reports; [[ -z $${failed:-} ]]
+	scripts/need $(servers) redis-8 valkey mysql >/dev/null
+	rm -f locks/target/backends.txt
+	trap 'cat locks/target/backends.txt' EXIT; $(maven) -pl locks -am test -Dbackends=all
 
 # The tests tagged "long".
 test-long: build
@@ -53,7 +52,7 @@ images:
 	scripts/images
 
 demo:
-	$(maven) -q -Dmaven.test.skip=true -pl sidecar,k8s-tests -am package
+	$(maven) -q -Dmaven.test.skip=true -Dtrain=false -pl sidecar,k8s-tests -am package
 	k8s-tests/demo processes
 
 demo-k8s: build
