@@ -57,7 +57,7 @@ public final class Main {
         // During an upgrade, the CRD may have fields that this release does not know.
         var lenient = new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
         KubernetesClient client = new KubernetesClientBuilder()
-                .withKubernetesSerialization(new KubernetesSerialization(lenient, false))
+                .withKubernetesSerialization(new KubernetesSerialization(lenient, true))
                 .editOrNewConfig()
                 .withRequestRetryBackoffLimit(2)
                 .endConfig()
