@@ -14,10 +14,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Small changes to objects that others own. None can land on a later object of the same name. */
 public final class Patches {
-    private static final Set<Integer> OVERTAKEN = Set.of(404, 409, 422);
+    private static final Logger LOG = LoggerFactory.getLogger(Patches.class);
+private static final Set<Integer> OVERTAKEN = Set.of(404, 409, 422);
 
     private final KubernetesClient client;
 
@@ -76,6 +79,7 @@ public final class Patches {
             return true;
         } catch (KubernetesClientException e) {
             if (OVERTAKEN.contains(e.getCode())) {
+ LOG.debug("A patch did not apply: {}", e.getMessage());
                 return false;
             }
             throw e;

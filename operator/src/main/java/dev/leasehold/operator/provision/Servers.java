@@ -97,7 +97,9 @@ final class Servers {
                 .addToLabels(anchor.selector())
                 .addToLabels(Labels.MANAGED_BY, Labels.MANAGER)
                 .addToLabels(Labels.NAME, "leasehold-" + wish.layout().lowerCase())
-                .addToAnnotations(HOSTING, hosting)
+                // The sidecars go around a mesh, so the servers must stay outside it.
+.addToLabels("sidecar.istio.io/inject", "false")
+.addToAnnotations(HOSTING, hosting)
                 .endMetadata()
                 .withSpec(pod())
                 .endTemplate()
