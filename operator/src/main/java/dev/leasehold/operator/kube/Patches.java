@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 /** Small changes to objects that others own. None can land on a later object of the same name. */
 public final class Patches {
     private static final Logger LOG = LoggerFactory.getLogger(Patches.class);
-private static final Set<Integer> OVERTAKEN = Set.of(404, 409, 422);
+    private static final Set<Integer> OVERTAKEN = Set.of(404, 409, 422);
 
     private final KubernetesClient client;
 
@@ -79,7 +79,7 @@ private static final Set<Integer> OVERTAKEN = Set.of(404, 409, 422);
             return true;
         } catch (KubernetesClientException e) {
             if (OVERTAKEN.contains(e.getCode())) {
- LOG.debug("A patch did not apply: {}", e.getMessage());
+                LOG.debug("A patch did not apply: {}", e.getMessage());
                 return false;
             }
             throw e;

@@ -98,8 +98,8 @@ final class Servers {
                 .addToLabels(Labels.MANAGED_BY, Labels.MANAGER)
                 .addToLabels(Labels.NAME, "leasehold-" + wish.layout().lowerCase())
                 // The sidecars go around a mesh, so the servers must stay outside it.
-.addToLabels("sidecar.istio.io/inject", "false")
-.addToAnnotations(HOSTING, hosting)
+                .addToLabels("sidecar.istio.io/inject", "false")
+                .addToAnnotations(HOSTING, hosting)
                 .endMetadata()
                 .withSpec(pod())
                 .endTemplate()

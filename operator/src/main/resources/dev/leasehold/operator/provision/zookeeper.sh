@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Runs a ZooKeeper server, from the image's working directory.
-read -ra hosts <<<"$HOSTS"
+read -ra servers <<<"$HOSTS"
 mkdir -p /data/zookeeper
 echo $((${POD##*-} + 1)) >/data/zookeeper/myid
 
@@ -25,8 +25,8 @@ quorum.auth.learnerRequireSasl=true
 quorum.auth.serverRequireSasl=true
 quorumListenOnAllIPs=true
 END
-for index in "${!hosts[@]}"; do
-  echo "server.$((index + 1))=${hosts[index]}:2888:3888"
+for index in "${!servers[@]}"; do
+  echo "server.$((index + 1))=${servers[index]}:2888:3888"
 done >>/tmp/zoo.cfg
 
 login="org.apache.zookeeper.server.auth.DigestLoginModule required"
