@@ -38,7 +38,7 @@ final class LockScripts {
     }
 
     private static final List<Status> STATUSES = List.of(Status.values());
-    private static final Duration MIGRATION_PAUSE = Duration.ofMillis(10);
+    private static final Duration MIGRATION_PAUSE = Duration.ofMillis(50);
     private static final int REDIRECTIONS = 3;
 
     private final Connections connections;
@@ -85,6 +85,9 @@ final class LockScripts {
                 wire = wire != null ? wire : connections.open(primary.address(), deadline);
                 Reply reply = runOn(wire, primary, call);
                 connections.giveBack(wire);
+                if (reply.status() == Status.VOID) {
+                    resubscribe();
+                }
                 return reply;
             } catch (StoreException unconfirmed) {
                 abandon(wire, primary.address());
@@ -162,6 +165,11 @@ final class LockScripts {
         }
         connections.dropIdle(address);
         topology.forget();
+        resubscribe();
+    }
+
+    /** The subscription may be dead, or on a server that is no longer the primary. */
+    private void resubscribe() {
         Subscription listening = subscription;
         if (listening != null) {
             listening.reconnect();

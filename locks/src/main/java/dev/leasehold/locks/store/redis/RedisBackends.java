@@ -6,6 +6,7 @@ import dev.leasehold.locks.settings.LockName;
 import dev.leasehold.locks.store.Backend;
 import dev.leasehold.locks.store.Store;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -43,10 +44,12 @@ public final class RedisBackends {
                         new SentinelTopology(connections, addresses, Objects.requireNonNull(settings.masterName())));
             case CLUSTER -> onPrimary.apply(new ClusterTopology(connections, addresses));
             case REDLOCK -> {
-                var quorum = new Quorum(addresses);
+                // A node's place keeps its tokens apart from the others', so it must be the same in every pod.
+                List<Access.Address> nodes = addresses.stream().sorted(Comparator.comparing(Access.Address::toString)).toList();
+                var quorum = new Quorum(nodes);
                 yield lock -> new RedlockStore(
                         quorum,
-                        addresses.stream()
+                        nodes.stream()
                                 .map(node -> new LockScripts(prefix, lock, connections, new Topology.Fixed(node), 1))
                                 .toList(),
                         timeout);

@@ -30,7 +30,7 @@ if counting ~= 'exactly' then
   if counting == 'shard' and remembered == 2 and storedServer ~= server then
     remembered = 1
   end
-  local _, online = replication:gsub('state=online', '')
+  local online = replication:find('connected_slaves:0', 1, true) and 0 or select(2, replication:gsub('state=online', ''))
   members = math.max(given, remembered, online + 1)
 end
 if members ~= (tonumber(storedMembers) or 1) then
