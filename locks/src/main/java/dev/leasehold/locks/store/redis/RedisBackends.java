@@ -45,7 +45,9 @@ public final class RedisBackends {
             case CLUSTER -> onPrimary.apply(new ClusterTopology(connections, addresses));
             case REDLOCK -> {
                 // A node's place keeps its tokens apart from the others', so it must be the same in every pod.
-                List<Access.Address> nodes = addresses.stream().sorted(Comparator.comparing(Access.Address::toString)).toList();
+                List<Access.Address> nodes = addresses.stream()
+                        .sorted(Comparator.comparing(Access.Address::toString))
+                        .toList();
                 var quorum = new Quorum(nodes);
                 yield lock -> new RedlockStore(
                         quorum,

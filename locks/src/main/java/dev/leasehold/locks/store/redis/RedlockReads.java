@@ -88,7 +88,10 @@ final class RedlockReads {
                 next.format(pages.nodes()));
     }
 
-    /** Leaves out a claim that so many voters lack that it cannot be held. Of its forms, the highest token is the last. */
+    /**
+     * Leaves out a claim that so many voters lack that it cannot be held. Of its forms it takes the commonest, since a
+     * node that lags still has the token that it offered.
+     */
     private static Result merge(Tally<Answer> tally, int place, int limit) {
         record Name(String key, String session, long number) {}
         Map<Name, List<Claim>> copies = new HashMap<>();
@@ -100,7 +103,8 @@ final class RedlockReads {
         }
         return new Result.Claims(copies.values().stream()
                 .filter(forms -> !tally.isBlockedBy(tally.votes().size() - forms.size()))
-                .map(forms -> Collections.max(forms, Comparator.comparingLong(Claim::token)))
+                .map(forms ->
+                        Collections.max(forms, Comparator.comparingInt(form -> Collections.frequency(forms, form))))
                 .filter(RedlockKeys::isUsers)
                 .map(RedlockKeys::shown)
                 .sorted(Comparator.comparing(Claim::key).thenComparingLong(Claim::token))

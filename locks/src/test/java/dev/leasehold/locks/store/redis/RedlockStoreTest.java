@@ -83,6 +83,17 @@ class RedlockStoreTest extends RedisFixture {
     }
 
     @Test
+    void aListingShowsTheTokenThatWonAndNotTheOfferOfANodeThatLags() {
+        node(2).ask(redis -> redis.hincrBy(key("state"), "token", 10_000_000));
+        myLinks.get(2).swallowReplies();
+
+        Claim held = mine.add("key");
+
+        patiently().until(() -> claimsOn(2) == 1);
+        assertThat(theirs.queue("key")).containsExactly(held);
+    }
+
+    @Test
     void aRenewalPutsTheClaimsOnTheNodesThatItCounts() {
         myLinks.get(2).cut();
         Claim held = mine.add("key");
