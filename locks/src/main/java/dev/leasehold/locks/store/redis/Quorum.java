@@ -23,8 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Quorum {
     static final Executor THREADS = Thread::startVirtualThread;
 
-    /** How long the others may take once a majority has answered. A node costs this once, and is then known as slow. */
-    private static final Duration GRACE = Duration.ofMillis(250);
+    private static final Duration LEAST_GRACE = Duration.ofMillis(250);
 
     private static final class Node {
         final Address address;
@@ -39,7 +38,11 @@ final class Quorum {
 
     private final List<Node> nodes;
 
-    Quorum(List<Address> addresses) {
+    /** How long the others may take once a majority has answered. A node costs this once, and is then known as slow. */
+    private final Duration grace;
+
+    Quorum(List<Address> addresses, Duration timeout) {
+        grace = Duration.ofNanos(Math.max(LEAST_GRACE.toNanos(), timeout.toNanos() / 8));
         nodes = addresses.stream().map(Node::new).toList();
     }
 
@@ -121,8 +124,8 @@ final class Quorum {
                 if (onlySlowOnes) {
                     return tally;
                 }
-                if (!inGrace && GRACE.toNanos() < deadline.nanosLeft()) {
-                    patience = Deadline.after(GRACE);
+                if (!inGrace && grace.toNanos() < deadline.nanosLeft()) {
+                    patience = Deadline.after(grace);
                 }
                 inGrace = true;
             }

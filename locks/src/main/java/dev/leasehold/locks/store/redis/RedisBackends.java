@@ -48,7 +48,7 @@ public final class RedisBackends {
                 List<Access.Address> nodes = addresses.stream()
                         .sorted(Comparator.comparing(Access.Address::toString))
                         .toList();
-                var quorum = new Quorum(nodes);
+                var quorum = new Quorum(nodes, timeout);
                 yield lock -> new RedlockStore(
                         quorum,
                         nodes.stream()

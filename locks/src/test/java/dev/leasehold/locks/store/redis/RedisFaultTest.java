@@ -23,6 +23,7 @@ import dev.leasehold.testbed.redis.SentinelGroup;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -33,10 +34,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Execution(ExecutionMode.CONCURRENT)
 class RedisFaultTest extends RedisFixture {
     /** Leaves room for the three seconds that the servers take to notice a death, and for their election. */
-    private static final Duration TTL_FOR_ELECTIONS = Duration.ofSeconds(15);
+    private static final Duration TTL_FOR_ELECTIONS = Duration.ofSeconds(21);
 
     private final int slot = RedisCluster.slotOf(lock.toString());
-    private Duration ttl = Duration.ofSeconds(5);
+    private Duration ttl = Duration.ofSeconds(9);
 
     @ParameterizedTest(name = "wiped: {0}")
     @ValueSource(booleans = {true, false})
@@ -83,6 +84,7 @@ class RedisFaultTest extends RedisFixture {
     }
 
     @Test
+    @Tag("long")
     void sentinelReplacesADeadPrimary() {
         ttl = TTL_FOR_ELECTIONS;
         SentinelGroup group = closing(RedisDeployments.sentinel());
@@ -95,7 +97,7 @@ class RedisFaultTest extends RedisFixture {
 
     @Test
     void aShardPromotesAStaleReplicaWhileTheOldPrimaryLives() {
-        ttl = Duration.ofSeconds(10);
+        ttl = Duration.ofSeconds(15);
         RedisCluster cluster = closing(RedisDeployments.cluster());
         Pod holder = pod("a", CLUSTER, cluster.ports());
         var rivalry = new Rivalry(holder, pod("b", CLUSTER, cluster.ports()));
@@ -108,6 +110,7 @@ class RedisFaultTest extends RedisFixture {
     }
 
     @Test
+    @Tag("long")
     void aShardReplacesADeadPrimaryThatWasTheOnlyConfiguredAddress() {
         ttl = TTL_FOR_ELECTIONS;
         RedisCluster cluster = closing(RedisDeployments.cluster());
@@ -134,7 +137,7 @@ class RedisFaultTest extends RedisFixture {
     @ParameterizedTest(name = "the holder follows the address: {0}")
     @ValueSource(booleans = {true, false})
     void aManagedPrimaryFailsOverToAReplicaThatNeverSawTheClaim(boolean follows) {
-        ttl = Duration.ofSeconds(8);
+        ttl = Duration.ofSeconds(12);
         ManagedPrimary managed = closing(RedisDeployments.managed());
         List<Integer> holdersPorts =
                 follows ? managed.ports() : List.of(managed.primary().port());

@@ -27,9 +27,8 @@ import org.junit.jupiter.api.AfterEach;
 
 /** Gives each test a fresh lock, and closes the servers and clients that it starts. */
 abstract class RedisFixture {
-    static final Duration TIMEOUT = Duration.ofSeconds(2);
-
     final LockName lock = TestBackends.freshLock();
+    Duration timeout = Duration.ofSeconds(10);
     private final Deque<AutoCloseable> open = new ArrayDeque<>();
 
     @AfterEach
@@ -62,7 +61,7 @@ abstract class RedisFixture {
 
     /** The lock, as a new pod reaches it. */
     Store store(BackendSettings settings) {
-        return closing(Backends.create(settings, TIMEOUT)).store(lock);
+        return closing(Backends.create(settings, timeout)).store(lock);
     }
 
     Store store(RedisMode mode, List<Integer> ports) {

@@ -153,6 +153,7 @@ class RedisStoreTest extends RedisFixture {
 
         managed.primary().cutReplication();
 
+        timeout = Duration.ofSeconds(3);
         Store fresh = store(STANDALONE, managed.ports());
         for (ThrowingCallable call : List.<ThrowingCallable>of(
                 () -> fresh.open("", 0, StoreSession.TTL),
@@ -200,14 +201,16 @@ class RedisStoreTest extends RedisFixture {
     void thePromotedReplicaOfAPairGoesOnAloneAndTheOldPrimaryCannot() {
         RedisCluster cluster = closing(new RedisCluster(2, DEFAULT_PROGRAM, null));
         int slot = RedisCluster.slotOf(lock.toString());
-        var before = new StoreSession(store(CLUSTER, cluster.ports()));
+        timeout = Duration.ofSeconds(4);
+        Store store = store(CLUSTER, cluster.ports());
+        var before = eventually(() -> new StoreSession(store));
         RedisServer old = cluster.primaryOf(slot);
         old.cutReplication();
         assertFails(before::renew, NO_MAJORITY, "of the 2 members");
 
         old.kill();
 
-        var after = eventually(() -> new StoreSession(before.store));
+        var after = eventually(() -> new StoreSession(store));
         assertThat(after.epoch).isNotEqualTo(before.epoch);
     }
 
