@@ -10,11 +10,13 @@ import dev.leasehold.locks.store.StoredRecord;
 import dev.leasehold.locks.store.redis.RedlockLane.Answer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -27,6 +29,8 @@ import java.util.stream.IntStream;
 final class RedlockRecords {
     /** Longer than any write is on its way, so that none can bring a deleted record back. */
     private static final Duration DELETIONS_KEPT = Duration.ofMinutes(1);
+
+    private static final Duration LONGEST_CONTEST = Duration.ofSeconds(10);
 
     /** An operation on a record, and where its result goes. */
     record Request(Operation operation, Consumer<Result> answer) {}
@@ -58,9 +62,16 @@ final class RedlockRecords {
                 }
             }
         }
-        Deadline deadline = Deadline.after(Backend.BATCH_TIMEOUT);
+        contendFor(open);
+    }
+
+    /** Gives up soon if the same claims stay in the way, and later if rivals merely keep winning. */
+    private void contendFor(Map<String, List<Request>> open) {
+        Deadline outrun = Deadline.after(LONGEST_CONTEST);
+        Deadline stuck = outrun;
+        Set<Result> refusals = new HashSet<>();
         for (int attempts = 0; !open.isEmpty(); attempts++) {
-            if (deadline.passed()) {
+            if (stuck.passed() || outrun.passed()) {
                 throw new StoreException(
                         StoreException.Reason.NO_MAJORITY,
                         "another sidecar is writing the same record on Redlock; if it has died, that ends after a ttl");
@@ -68,7 +79,9 @@ final class RedlockRecords {
             if (attempts > 0) {
                 Quorum.backOff(attempts);
             }
-            applyUnderClaims(open);
+            if (refusals.addAll(applyUnderClaims(open))) {
+                stuck = Deadline.after(Backend.BATCH_TIMEOUT);
+            }
         }
     }
 
@@ -91,8 +104,8 @@ final class RedlockRecords {
         });
     }
 
-    /** Answers the requests whose claims it wins, and takes them out. */
-    private void applyUnderClaims(Map<String, List<Request>> open) {
+    /** Answers the requests whose claims it wins, and takes them out. Gives how each claim fared. */
+    private List<Result> applyUnderClaims(Map<String, List<Request>> open) {
         var contest = new RedlockContest(
                 session,
                 List.of(),
@@ -131,6 +144,7 @@ final class RedlockRecords {
         if (!written.test(outcome)) {
             throw outcome.noMajority();
         }
+        return contest.results();
     }
 
     /** Answers one record's requests, and gives the copy that must be written for the answers to hold. */

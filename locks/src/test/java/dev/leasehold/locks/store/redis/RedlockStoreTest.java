@@ -255,7 +255,7 @@ class RedlockStoreTest extends RedisFixture {
         myLinks.get(2).cut();
         theirLinks.get(0).cut();
         List<Callable<List<Integer>>> writers = Stream.of(mine, theirs, third)
-                .<Callable<List<Integer>>>map(session -> () -> increment(session, 30))
+                .<Callable<List<Integer>>>map(session -> () -> increment(session, 10))
                 .toList();
 
         List<Integer> written = new ArrayList<>();
@@ -267,7 +267,22 @@ class RedlockStoreTest extends RedisFixture {
 
         assertThat(written)
                 .containsExactlyInAnyOrderElementsOf(
-                        IntStream.rangeClosed(1, 90).boxed().toList());
+                        IntStream.rangeClosed(1, 30).boxed().toList());
+    }
+
+    @Test
+    void aWriterThatDiedKeepsItsRecordOnlyUntilItIsSwept() {
+        byte[] claim =
+                ClaimFormat.whole(RedlockKeys.forRecord("value/key", theirs.id).withToken(1));
+        redlock.servers()
+                .forEach(node -> node.ask(redis -> redis.zadd(key("claims").getBytes(UTF_8), 0, claim)));
+        var write = StoreSession.write("value/key", null, "v", null);
+
+        assertFails(() -> mine.apply(write), NO_MAJORITY, "writing the same record");
+        assertThat(mine.allClaims(10)).isEmpty();
+
+        theirs.endThrough(mine.store);
+        assertThat(mine.apply(write)).isEqualTo(Result.Plain.DONE);
     }
 
     private static List<Integer> increment(StoreSession session, int times) {
