@@ -17,7 +17,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 
 /** ShedLock on the database's clock, over a HikariCP pool. */
 public final class ShedLocks implements Locks {
-    private static final int CONNECTIONS = Integer.getInteger("pool", 32);
+    private static final int CONNECTIONS = 32;
 
     private final HikariDataSource pool = new HikariDataSource();
     private final LockProvider provider;

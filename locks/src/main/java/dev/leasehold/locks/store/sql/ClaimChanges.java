@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
@@ -53,6 +54,7 @@ final class ClaimChanges {
     Supplier<Result> add(Operation.Add add, int later) {
         Group joined = groupFor(add.claim());
         joined.rows.add(row(add.claim(), -later, add.onlyIfEmpty()));
+        joined.tries += add.onlyIfEmpty() ? 1 : 0;
         joined.knownUpTo.merge(add.claim().key(), add.onlyIfEmpty() ? 0 : add.knownUpTo(), Math::min);
         return () -> joined.resultOf(add, lastToken.getAsLong() - later);
     }
@@ -95,13 +97,15 @@ final class ClaimChanges {
             transaction.add(delete(group.replaced));
         }
         if (!group.rows.isEmpty()) {
-            transaction.add("INSERT INTO leasehold_claims (number, session, epoch, queue, token, details)"
-                    + " SELECT given.number, " + dialect.text(turn.session()) + ", " + dialect.text(turn.epoch())
-                    + ", given.queue, given.token + CASE WHEN given.token > 0 THEN 0 ELSE"
-                    + " (SELECT token FROM leasehold_locks WHERE " + lock.all() + ") END, given.details FROM "
-                    + dialect.given(COLUMNS, group.rows) + " WHERE " + lock.isInTurn(turn)
-                    + " AND (NOT given.only_if_empty"
-                    + " OR (SELECT 1 FROM leasehold_claims c WHERE c.queue = given.queue LIMIT 1) IS NULL)");
+            group.inserted =
+                    transaction.count("INSERT INTO leasehold_claims (number, session, epoch, queue, token, details)"
+                            + " SELECT given.number, " + dialect.text(turn.session()) + ", "
+                            + dialect.text(turn.epoch())
+                            + ", given.queue, given.token + CASE WHEN given.token > 0 THEN 0 ELSE"
+                            + " (SELECT token FROM leasehold_locks WHERE " + lock.all() + ") END, given.details FROM "
+                            + dialect.given(COLUMNS, group.rows) + " WHERE " + lock.isInTurn(turn)
+                            + " AND (NOT given.only_if_empty"
+                            + " OR (SELECT 1 FROM leasehold_claims c WHERE c.queue = given.queue LIMIT 1) IS NULL)");
         }
         // Queues that the caller knows are read apart from new ones, so that a long one is not read from its head.
         readQueues(group.knownUpTo.entrySet().stream()
@@ -123,7 +127,8 @@ final class ClaimChanges {
                     .map(key -> lock.queue(turn.epoch(), key.getKey()))
                     .collect(joining(","));
             long known = keys.stream().mapToLong(Map.Entry::getValue).min().orElseThrow();
-            group.read.add(reads.claims("queue IN (" + queues + ") AND token > " + known));
+            String needed = group.tries == group.rows.size() ? dialect.wroteFewerThan(group.tries) : "TRUE";
+            group.read.add(reads.claims(needed + " AND queue IN (" + queues + ") AND token > " + known));
         }
     }
 
@@ -141,8 +146,15 @@ final class ClaimChanges {
         final Map<String, Long> knownUpTo = new HashMap<>();
         final List<List<Claim>> read = new ArrayList<>();
         private final Map<String, List<Claim>> queues = new HashMap<>();
+        IntSupplier inserted = () -> 0;
+
+        /** How many of the rows go only into an empty queue. If all do and all went in, there is nothing to read. */
+        int tries;
 
         Result resultOf(Operation.Add add, long token) {
+            if (tries == rows.size() && inserted.getAsInt() == tries) {
+                return new Result.Added(token, List.of());
+            }
             if (queues.isEmpty()) {
                 read.stream()
                         .flatMap(List::stream)

@@ -12,7 +12,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
@@ -64,14 +66,14 @@ final class Database implements AutoCloseable {
                     throw Failures.explain(e, fault, connector.address());
                 }
                 if (fault == Fault.NO_TABLE) {
-                    createTables();
+                    createTables(Collections.max(List.of(timeout, Backend.BATCH_TIMEOUT)));
                 }
             }
         }
     }
 
-    private void createTables() {
-        try (Connection connection = connector.connect(Backend.BATCH_TIMEOUT);
+    private void createTables(Duration timeout) {
+        try (Connection connection = connector.connect(timeout);
                 Statement statement = connection.createStatement()) {
             statement.execute(dialect.schema());
         } catch (SQLException e) {

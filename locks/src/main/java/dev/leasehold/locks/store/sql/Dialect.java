@@ -60,6 +60,9 @@ interface Dialect {
     /** A derived table called {@code given}. Each row is a list of literals with commas between them. */
     String given(List<String> columns, List<String> rows);
 
+    /** A condition that is true if the previous statement wrote fewer rows than this, or if the server cannot tell. */
+    String wroteFewerThan(int rows);
+
     /** An expression for the server's clock. */
     String nowMicros();
 

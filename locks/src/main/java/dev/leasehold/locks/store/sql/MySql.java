@@ -170,6 +170,11 @@ final class MySql implements Dialect {
     }
 
     @Override
+    public String wroteFewerThan(int rows) {
+        return "ROW_COUNT() < " + rows;
+    }
+
+    @Override
     public String nowMicros() {
         return "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))";
     }

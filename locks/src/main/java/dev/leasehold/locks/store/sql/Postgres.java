@@ -112,6 +112,11 @@ final class Postgres implements Dialect {
     }
 
     @Override
+    public String wroteFewerThan(int rows) {
+        return "TRUE";
+    }
+
+    @Override
     public String nowMicros() {
         return "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint";
     }

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.leasehold.locks.store.Backend;
 import dev.leasehold.locks.store.Store;
 import dev.leasehold.locks.store.StoreException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -22,10 +24,15 @@ import org.postgresql.PGNotification;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Departures through NOTIFY and LISTEN, with a channel for each lock. Behind a pooler, waiters poll instead. */
+/**
+ * Departures through NOTIFY and LISTEN, with a channel for each lock. Behind a pooler, waiters poll instead.
+ *
+ * <p>Any role may notify, and a waiter is granted on a notice alone. So each is signed with the lock's epoch, which only
+ * those who may read the tables know: the first half of the SHA-256 of epoch and message, which cannot be extended.
+ */
 final class PostgresNotices implements Departures {
     private static final Logger LOG = LoggerFactory.getLogger(PostgresNotices.class);
-    private static final Pattern TOKEN_AND_KEY = Pattern.compile("(\\d{1,16}) ((?:[0-9a-f]{2})*+)");
+    private static final Pattern SIGNED = Pattern.compile("([0-9a-f]{32}) ((\\d{1,16}) ([0-9a-f]*))");
     private static final int SILENCE_MILLIS = 10_000;
     private static final Duration RECONNECT = Duration.ofMillis(500);
 
@@ -41,8 +48,10 @@ final class PostgresNotices implements Departures {
     /** NOTIFY takes a server-wide lock at commit, so a claim with nobody behind it leaves silently. */
     @Override
     public String announcing(LockRows lock, String delete) {
-        return "WITH gone AS (" + delete + " RETURNING epoch, queue, token) SELECT pg_notify('" + channel(lock)
-                + "', token || ' ' || encode(substr(queue, length(epoch) + 1), 'hex')) FROM gone WHERE"
+        return "WITH gone AS (" + delete + " RETURNING epoch, queue, token,"
+                + " token || ' ' || encode(substr(queue, length(epoch) + 1), 'hex') AS message) SELECT pg_notify('"
+                + channel(lock) + "', left(encode(sha256(epoch || convert_to(message, 'UTF8')), 'hex'), 32)"
+                + " || ' ' || message) FROM gone WHERE"
                 + " (SELECT 1 FROM leasehold_claims c WHERE c.queue = gone.queue AND c.token > gone.token LIMIT 1) = 1";
     }
 
@@ -56,7 +65,7 @@ final class PostgresNotices implements Departures {
         Thread.ofPlatform().daemon().name("sql-notices").start(() -> {
             while (!closed && !pooled) {
                 try {
-                    relay(channel(lock), listener);
+                    relay(lock, listener);
                 } catch (SQLException | StoreException e) {
                     LOG.debug("not listening for departures from {}", lock.name(), e);
                     LockSupport.parkNanos(RECONNECT.toNanos());
@@ -65,7 +74,7 @@ final class PostgresNotices implements Departures {
         });
     }
 
-    private void relay(String channel, Store.Listener listener) throws SQLException {
+    private void relay(LockRows lock, Store.Listener listener) throws SQLException {
         Connection connection = connector.connect(Backend.BATCH_TIMEOUT);
         listening.add(connection);
         try (connection;
@@ -79,15 +88,21 @@ final class PostgresNotices implements Departures {
                     return;
                 }
             }
-            statement.execute("LISTEN " + channel);
+            statement.execute("LISTEN " + channel(lock));
             listener.changed();
+            String epoch = "";
             while (!closed) {
                 PGNotification[] notices = postgres.getNotifications(SILENCE_MILLIS);
                 if (notices.length == 0) {
                     statement.execute("SELECT 1");
                 }
                 for (PGNotification notice : notices) {
-                    report(notice.getParameter(), listener);
+                    if (!report(notice.getParameter(), epoch, listener)) {
+                        epoch = storedEpoch(lock, statement);
+                        if (!report(notice.getParameter(), epoch, listener)) {
+                            listener.changed();
+                        }
+                    }
                 }
             }
         } finally {
@@ -95,16 +110,32 @@ final class PostgresNotices implements Departures {
         }
     }
 
-    private static void report(String notice, Store.Listener listener) {
-        Matcher left = TOKEN_AND_KEY.matcher(notice);
-        if (left.matches()) {
-            listener.left(new String(HexFormat.of().parseHex(left.group(2)), UTF_8), Long.parseLong(left.group(1)));
-        } else {
-            listener.changed();
+    private static String storedEpoch(LockRows lock, Statement statement) throws SQLException {
+        try (ResultSet row = statement.executeQuery("SELECT epoch FROM leasehold_epochs WHERE " + lock.all())) {
+            return row.next() ? Transaction.text(row, 1) : "";
         }
     }
 
-    private static String channel(LockRows lock) {
+    /** False unless it is a departure that was signed with this epoch. */
+    private static boolean report(String notice, String epoch, Store.Listener listener) {
+        Matcher left = SIGNED.matcher(notice);
+        if (epoch.isEmpty() || !left.matches() || !left.group(1).equals(signature(epoch, left.group(2)))) {
+            return false;
+        }
+        listener.left(new String(HexFormat.of().parseHex(left.group(4)), UTF_8), Long.parseLong(left.group(3)));
+        return true;
+    }
+
+    static String signature(String epoch, String message) {
+        try {
+            byte[] digest = MessageDigest.getInstance("SHA-256").digest((epoch + message).getBytes(UTF_8));
+            return HexFormat.of().formatHex(digest, 0, 16);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    static String channel(LockRows lock) {
         UUID digest = UUID.nameUUIDFromBytes(lock.name().getBytes(UTF_8));
         return "leasehold_" + digest.toString().replace('-', '_');
     }

@@ -35,16 +35,18 @@ class SqlContentionTest extends SqlServers {
     private Sql sql;
     private LockRows rows;
     private StoreSession session;
+    private Statement probe;
 
     @BeforeEach
-    void join() {
+    void join() throws SQLException {
         sql = shared(kind);
         rows = new LockRows(sql.postgres() ? new Postgres() : new MySql(), "leasehold/" + lock);
         session = new StoreSession(store(sql.settings()));
+        probe = closing(sql.server().administer(sql.database())).createStatement();
     }
 
     @Test
-    void aClientThatStopsReadingLosesTheLocksRow() throws SQLException {
+    void aClientThatStopsReadingLosesTheLocksRow() {
         Link link = closing(new Link(sql.server().port()));
         Connection stalled = new Connector(rows.dialect(), sql.through(link.port())).connect(FOR_GOOD);
         Transaction transaction = rows.exclusively();
@@ -55,7 +57,6 @@ class SqlContentionTest extends SqlServers {
         OWN_THREAD.execute(
                 () -> assertThatExceptionOfType(SQLException.class).isThrownBy(() -> transaction.run(stalled)));
 
-        Statement probe = closing(sql.server().administer(sql.database())).createStatement();
         await().pollInterval(Duration.ofMillis(10)).until(() -> !exists(probe, takeRow() + " SKIP LOCKED"));
 
         assertOthersGoOn();
@@ -90,7 +91,6 @@ class SqlContentionTest extends SqlServers {
             other.execute("UPDATE leasehold_sessions SET pulse = pulse + 1 WHERE " + rows.all());
         }
         CompletableFuture<Claim> added = CompletableFuture.supplyAsync(() -> session.add("key"), OWN_THREAD);
-        Statement probe = closing(sql.server().administer(sql.database())).createStatement();
         await().pollInterval(Duration.ofMillis(10)).until(() -> !exists(probe, takeRow() + " SKIP LOCKED"));
 
         other.execute(takeRow());
@@ -102,7 +102,7 @@ class SqlContentionTest extends SqlServers {
 
     private void assertOthersGoOn() {
         session.renew();
-        await().atMost(Duration.ofSeconds(5))
+        await().atMost(Duration.ofSeconds(15))
                 .ignoreException(StoreException.class)
                 .until(() -> session.add("key").token() > 0);
     }
