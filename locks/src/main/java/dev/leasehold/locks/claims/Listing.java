@@ -12,6 +12,8 @@ import java.util.function.UnaryOperator;
  */
 public record Listing(List<Holder> holders, int waiters, boolean truncated) {
     /**
+     * Applies the rule of granting to what a store listed.
+     *
      * @param claims each key's claims together, from the head of its queue
      * @param limit how many claims were asked for
      * @param podUids gives the pod's UID for a session

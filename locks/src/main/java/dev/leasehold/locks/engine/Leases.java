@@ -26,7 +26,7 @@ public final class Leases {
     private long forgottenUpTo;
     private int asking;
 
-    /** @param limit the most leases, and the most waiters */
+    /** Allows {@code limit} leases, and as many waiters. */
     public Leases(Loop loop, int limit) {
         this.limit = limit;
         this.remembered = new Recent<>(limit);

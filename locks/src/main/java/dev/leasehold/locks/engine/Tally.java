@@ -1,7 +1,8 @@
 package dev.leasehold.locks.engine;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicLongArray;
 
 /** A lock's counts, which any thread may read. */
 public final class Tally {
@@ -15,14 +16,14 @@ public final class Tally {
     /** 1 or 0. */
     public final AtomicLong backendUp = new AtomicLong();
 
-    private final AtomicLongArray endings = new AtomicLongArray(Ending.values().length);
+    private final Map<Ending, Long> endings = new ConcurrentHashMap<>();
 
     public long ended(Ending how) {
-        return endings.get(how.ordinal());
+        return endings.getOrDefault(how, 0L);
     }
 
     void count(Ending how) {
-        endings.incrementAndGet(how.ordinal());
+        endings.merge(how, 1L, Long::sum);
     }
 
     void count(Outcome outcome) {

@@ -25,6 +25,6 @@ public record Observation(
         List<Sidecar> sidecars,
         @Nullable Run lastRun,
         long missedTicks) {
-    /** @param live false once it has been silent for its ttl; its leases are then lost */
+    /** A sidecar is live until it has been silent for its ttl. Its leases are then lost. */
     public record Sidecar(String pod, String podUid, boolean live) {}
 }

@@ -13,6 +13,8 @@ public interface Application {
 
     interface Call {
         /**
+         * Sends the request.
+         *
          * @param answered gets the status once the response has ended
          * @param broken gets the reason, if the connection ends before the response does
          */

@@ -58,7 +58,7 @@ record Planner(
         }
         if (!request.isEmpty() && !request.equals(served())) {
             // Ticks are whole seconds. This one is not, so that no application takes it for a repeat.
-            Instant tick = now.getNano() < 1_000_000 ? now.plusMillis(1) : now;
+            Instant tick = now.toEpochMilli() % 1000 == 0 ? now.plusMillis(1) : now;
             return new Plan.Start(() -> new Ledger(spent(), missedSoFar(), request, running(tick, 1), true));
         }
         if (settings.suspend()) {

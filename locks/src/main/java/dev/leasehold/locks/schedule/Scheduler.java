@@ -51,7 +51,7 @@ public final class Scheduler {
     /** The end of this pod's run, until it is in the ledger. */
     private @Nullable Run unrecorded;
 
-    /** @param recorded told of each ending that this pod writes down */
+    /** Tells {@code recorded} of each ending that this pod writes down. */
     public Scheduler(Lock lock, Application application, Consumer<Run> recorded) {
         this.lock = lock;
         this.loop = lock.loop();

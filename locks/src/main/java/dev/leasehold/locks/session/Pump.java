@@ -30,7 +30,7 @@ public final class Pump {
     private final List<Step> sent = new ArrayList<>();
     private boolean busy;
 
-    /** @param numbers gives ever larger numbers, for turns */
+    /** Turns take their numbers from {@code numbers}, which must only grow. */
     public Pump(LockName lock, Store store, Loop loop, Watchdog watchdog, LongSupplier numbers, Runnable changed) {
         this.store = store;
         this.loop = loop;

@@ -90,6 +90,8 @@ public final class Watchdog {
     }
 
     /**
+     * Joins, or goes on with an earlier session.
+     *
      * @param adopted the session of this pod's previous sidecar. Its leases have one ttl in which to be confirmed, and
      *     are not vouched for until {@link #restored()}.
      */

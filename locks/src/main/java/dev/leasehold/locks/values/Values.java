@@ -53,6 +53,8 @@ public final class Values {
     }
 
     /**
+     * Sets or deletes a value.
+     *
      * @param value null to delete
      * @param expected a version, {@link #ABSENT}, {@link #PRESENT}, or null for any state
      * @param guard a lease of this lock, whose claim the store must still hold when it writes

@@ -113,14 +113,17 @@ public final class Pod implements AutoCloseable {
                 .join();
     }
 
-    /** @param key null for all keys */
+    /** Lists one key, or all if it is null. Gives null if the backend is down. */
     public Listing list(String key) {
         return this.<Listing>call(done -> lock.list(key, 1000, done, _ -> done.accept(null)))
                 .join();
     }
 
     public void awaitWaiters(String key, int count) {
-        Conditions.await(count + " waiters", () -> list(key) instanceof Listing listing && listing.waiters() == count);
+        Conditions.await(count + " waiters", () -> {
+            Listing listing = list(key);
+            return listing != null && listing.waiters() == count;
+        });
     }
 
     public <T> T onLoop(Supplier<T> task) {

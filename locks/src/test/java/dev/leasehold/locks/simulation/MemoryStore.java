@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /** The store's contract in memory, giving no more than it must. It forgets when told to. */
@@ -24,7 +25,7 @@ final class MemoryStore implements Store {
     private final List<Listener> listeners = new ArrayList<>();
     private final Map<String, Survey.Session> sessions = new TreeMap<>();
     private final Map<String, Long> turns = new HashMap<>();
-    private final Map<String, TreeMap<Long, Claim>> queues = new TreeMap<>();
+    private final Map<String, NavigableMap<Long, Claim>> queues = new TreeMap<>();
     private final Map<String, StoredRecord> records = new TreeMap<>();
     private String epoch = "";
     private Stamp began;
@@ -147,7 +148,7 @@ final class MemoryStore implements Store {
     }
 
     private Result add(Claim claim, long knownUpTo, boolean onlyIfEmpty) {
-        TreeMap<Long, Claim> queue = queue(claim.key());
+        NavigableMap<Long, Claim> queue = queue(claim.key());
         if (onlyIfEmpty && !queue.isEmpty()) {
             return new Result.Refused(List.of(queue.firstEntry().getValue()));
         }
@@ -161,7 +162,7 @@ final class MemoryStore implements Store {
     private Result remove(Claim claim) {
         Claim stored = find(claim);
         if (stored != null) {
-            TreeMap<Long, Claim> queue = queue(claim.key());
+            NavigableMap<Long, Claim> queue = queue(claim.key());
             queue.remove(stored.token());
             if (queue.tailMap(stored.token()).values().stream()
                     .anyMatch(other -> !other.session().equals(claim.session()))) {
@@ -195,7 +196,7 @@ final class MemoryStore implements Store {
                 .orElse(null);
     }
 
-    private TreeMap<Long, Claim> queue(String key) {
+    private NavigableMap<Long, Claim> queue(String key) {
         return queues.computeIfAbsent(key, _ -> new TreeMap<>());
     }
 

@@ -13,6 +13,7 @@ import io.vertx.core.net.HostAndPort;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -54,7 +55,7 @@ public final class LockApi {
         Call call = new Call(request, load);
         guarded(call, () -> {
             refuseBrowsers(request);
-            Target target = Target.parse(request.path());
+            Target target = Target.parse(Objects.requireNonNullElse(request.path(), ""));
             Endpoint endpoint = endpoint(call, target);
             Map<String, String> parameters = Target.parameters(request.query(), endpoint.parameters);
             readBody(call, body -> dispatch(call, endpoint, target, parameters, body));

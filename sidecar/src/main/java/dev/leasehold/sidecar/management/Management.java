@@ -11,6 +11,7 @@ import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import java.time.Duration;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The port that the kubelet and Prometheus reach. It changes nothing, and a backend's outage fails no probe. */
@@ -58,7 +59,7 @@ public final class Management {
             request.connection().close();
             return;
         }
-        switch (request.path()) {
+        switch (Objects.requireNonNullElse(request.path(), "")) {
             case "/q/health", "/q/health/live", "/q/health/ready" -> health(request, true);
             case "/q/health/started" -> {
                 started |= locks.all().stream().map(ServedLock::lock).noneMatch(Management::opensUnaided);

@@ -13,8 +13,9 @@ import dev.leasehold.locks.settings.LockSettings;
 import dev.leasehold.locks.store.Backend;
 import dev.leasehold.locks.values.Values;
 import dev.leasehold.sidecar.application.LocalApplication;
+import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,21 +23,20 @@ import org.slf4j.LoggerFactory;
 /** A lock with its values, its schedule and its election. */
 public final class ServedLock {
     private static final Logger LOG = LoggerFactory.getLogger(ServedLock.class);
-    private static final Supplier<Access.Credentials> SOME_CREDENTIALS = () -> new Access.Credentials(null, "");
-    private static final Supplier<String> SOME_AUTHORITY = () -> "";
 
     private final Lock lock;
     private final Values values;
     private final Scheduler scheduler;
     private final Election election;
-    private final AtomicLongArray runs = new AtomicLongArray(Run.State.values().length);
+    private final Map<Run.State, Long> runs = new ConcurrentHashMap<>();
+    private final Supplier<Access.Credentials> latestCredentials = this::credentials;
+    private final Supplier<String> latestAuthority = this::authority;
     private volatile LockSettings settings;
 
     ServedLock(Startup.Declared declared, Loop loop, Leases leases, LocalApplication application) {
         settings = declared.settings();
         Backend backend = Backends.create(
-                withSecrets(settings.backend(), this::credentials, this::authority),
-                settings.lease().renewalTimeout());
+                withLatestSecrets(settings.backend()), settings.lease().renewalTimeout());
         lock = new Lock(
                 settings.name(),
                 settings.lease(),
@@ -46,8 +46,7 @@ public final class ServedLock {
                 leases,
                 declared.journal());
         values = new Values(lock);
-        scheduler = new Scheduler(
-                lock, application, run -> runs.incrementAndGet(run.state().ordinal()));
+        scheduler = new Scheduler(lock, application, run -> runs.merge(run.state(), 1L, Long::sum));
         election = new Election(lock, application);
     }
 
@@ -65,7 +64,7 @@ public final class ServedLock {
 
     /** How many runs this pod has recorded as ending so. Any thread may ask. */
     public long runs(Run.State state) {
-        return runs.get(state.ordinal());
+        return runs.getOrDefault(state, 0L);
     }
 
     void start() {
@@ -77,7 +76,7 @@ public final class ServedLock {
     void edit(LockSettings edited) {
         if (!edited.name().equals(settings.name())
                 || !edited.lease().ttl().equals(settings.lease().ttl())
-                || !withoutSecrets(edited.backend()).equals(withoutSecrets(settings.backend()))) {
+                || !withLatestSecrets(edited.backend()).equals(withLatestSecrets(settings.backend()))) {
             LOG.error(
                     "lock {}: the edit is not used, because the backend and ttl cannot change under a running sidecar;"
                             + " stop all sidecars of this lock, then start them again",
@@ -109,19 +108,14 @@ public final class ServedLock {
         return Objects.requireNonNull(tls.caPem()).get();
     }
 
-    private static BackendSettings withoutSecrets(BackendSettings backend) {
-        return withSecrets(backend, SOME_CREDENTIALS, SOME_AUTHORITY);
-    }
-
-    /** Replaces the secrets that it has. */
-    private static BackendSettings withSecrets(
-            BackendSettings backend, Supplier<Access.Credentials> credentials, Supplier<String> authority) {
+    /** Two backends that differ only in their secrets come out equal. */
+    private BackendSettings withLatestSecrets(BackendSettings backend) {
         Access access = backend.access();
         Access.Tls tls = access.tls();
         return backend.with(new Access(
                 access.addresses(),
                 access.prefix(),
-                access.credentials() == null ? null : credentials,
-                tls == null || tls.caPem() == null ? tls : new Access.Tls(authority)));
+                access.credentials() == null ? null : latestCredentials,
+                tls == null || tls.caPem() == null ? tls : new Access.Tls(latestAuthority)));
     }
 }

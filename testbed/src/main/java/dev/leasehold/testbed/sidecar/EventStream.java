@@ -23,7 +23,7 @@ public final class EventStream implements AutoCloseable {
 
     private static final int PATIENCE_SECONDS = 90;
 
-    /** @param nanos when it was read, by {@link System#nanoTime} */
+    /** An event, and when it was read, by {@link System#nanoTime}. */
     public record Event(String name, JsonNode data, long nanos) {
         public String lease() {
             return data.required("lease").asText();

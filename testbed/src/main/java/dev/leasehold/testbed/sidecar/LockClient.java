@@ -53,7 +53,7 @@ public final class LockClient {
         this.port = port;
     }
 
-    /** @param target what follows {@code /v1/locks/}, such as {@code stock/apples?wait=5s} */
+    /** The target is what follows {@code /v1/locks/}, such as {@code stock/apples?wait=5s}. */
     public Reply acquire(String target, String... headers) {
         return send("POST", "/v1/locks/" + target, "", headers);
     }

@@ -16,7 +16,7 @@ public final class SidecarProcess extends Server {
     private final LockClient client = new LockClient(port());
     private Path launcher = Programs.projectRoot().resolve("sidecar/target/leasehold-sidecar");
 
-    /** @param manifests YAML documents, such as those of {@link #manifest} joined together */
+    /** The manifests are YAML documents, such as those of {@link #manifest} joined together. */
     public SidecarProcess(String pod, String manifests) {
         configure(manifests);
         environment().put("JAVA_HOME", System.getProperty("java.home"));
