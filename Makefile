@@ -42,8 +42,11 @@ test-backends:
 	rm -f locks/target/backends.txt
 	trap 'cat locks/target/backends.txt' EXIT; $(maven) -pl locks -am test -Dbackends=all
 
-# The tests tagged "long".
+# The tests tagged "long", and the packages as a user meets them.
 test-long: build
+	k8s-tests/build-from-source
+	BUILT=yes BASE=stand-in REGISTRY=localhost scripts/dist
+	k8s-tests/install-from-dist
 	$(maven) test -Dgroups=long -DexcludedGroups=none
 	$(with_cluster) bash -c "$(maven) $(cluster_tests) -Dgroups=long -DexcludedGroups=none"
 

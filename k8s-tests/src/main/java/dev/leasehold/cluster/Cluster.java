@@ -81,6 +81,16 @@ public final class Cluster {
         control("restart-api-server");
     }
 
+    /** Meanwhile the node reports nothing and acts on nothing, and its containers run on. */
+    public static void withKubeletPaused(Runnable action) {
+        control("signal-kubelet", "STOP");
+        try {
+            action.run();
+        } finally {
+            control("signal-kubelet", "CONT");
+        }
+    }
+
     static void control(String... arguments) {
         run("", List.of("k8s-tests/cluster"), arguments).orThrow();
     }

@@ -13,7 +13,6 @@ import dev.leasehold.cluster.Workloads;
 import dev.leasehold.demo.Shift;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import java.time.Duration;
-import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -62,19 +61,6 @@ class TerminationTest {
         Line sigterm = sandbox.logs().await(holder, APP, "terminating");
         assertThat(awaitHandOver(sandbox).ended())
                 .isBetween(sigterm.at().plusSeconds(4), sigterm.at().plusSeconds(15));
-    }
-
-    @Test
-    void aPodObjectThatVanishesFreesNothingWhileItsContainerWorksOn(Sandbox sandbox) {
-        String holder = deployHolder(sandbox, Shifts.plain("5m", WORK_ON_FOR_20_SECONDS), 60);
-        sandbox.create(Workloads.pod("waiter", LOCK, Shifts.wrapped(WORK)));
-        Shifts.awaitWaiter(sandbox);
-
-        sandbox.kubectl("delete", "pod", holder, "--force");
-        Instant vanished = Instant.now();
-
-        assertThat(Shifts.await(sandbox, 2).pod()).isEqualTo("waiter");
-        assertThat(Shifts.in(sandbox).getFirst().ended()).isAfter(vanished.plusSeconds(10));
     }
 
     private static String deployHolder(Sandbox sandbox, String script, long graceSeconds) {
