@@ -1,16 +1,19 @@
 package dev.leasehold.testbed;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 
 /** The wall clock of a process, moved by libfaketime. Its monotonic clock stays true. */
 public final class FakeClock {
+    /** The dynamic linker expands {@code $LIB}. */
+    private static final String LIBRARY = "/usr/$LIB/faketime/libfaketimeMT.so.1";
+
     private final Path file;
 
     private FakeClock(Path file) {
@@ -25,11 +28,17 @@ public final class FakeClock {
         return clock;
     }
 
+    /** Deletes what libfaketime keeps for a process, which it cannot do itself when the process is killed. */
+    static void tidyUpAfter(long pid) {
+        new File("/dev/shm/faketime_shm_" + pid).delete();
+        new File("/dev/shm/sem.faketime_sem_" + pid).delete();
+    }
+
     private Map<String, String> environment() {
-        String library = Programs.run(List.of(Programs.need("faketime"), "-m", "-f", "+0", "printenv", "LD_PRELOAD"));
+        Programs.need("faketime");
         return Map.of(
                 // The C library's malloc comes next, because jemalloc reads the clock while libfaketime starts up.
-                "LD_PRELOAD", library.strip() + ":libc.so.6",
+                "LD_PRELOAD", LIBRARY + ":libc.so.6",
                 "FAKETIME_TIMESTAMP_FILE", file.toString(),
                 "FAKETIME_CACHE_DURATION", "1",
                 "FAKETIME_DONT_FAKE_MONOTONIC", "1",

@@ -114,6 +114,7 @@ public abstract class Server implements AutoCloseable {
             List<ProcessHandle> children = process().descendants().toList();
             process().destroyForcibly().onExit().join();
             children.forEach(ProcessHandle::destroyForcibly);
+            FakeClock.tidyUpAfter(process().pid());
         }
     }
 

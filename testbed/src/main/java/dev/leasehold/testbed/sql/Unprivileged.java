@@ -17,8 +17,9 @@ final class Unprivileged {
             return command;
         }
         Programs.run(List.of("chown", "-R", NOBODY + ":" + NOBODY, folder.toString()));
-        List<String> wrapped =
-                new ArrayList<>(List.of("setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"));
+        // Under a fake clock, that variable would name a semaphore which only root may open.
+        List<String> wrapped = new ArrayList<>(List.of("env", "-u", "FAKETIME_SHARED"));
+        wrapped.addAll(List.of("setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"));
         wrapped.addAll(command);
         return wrapped;
     }

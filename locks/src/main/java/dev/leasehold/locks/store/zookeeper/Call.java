@@ -6,8 +6,10 @@ import dev.leasehold.locks.store.SessionVoidException;
 import dev.leasehold.locks.store.StoreException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -27,6 +29,10 @@ final class Call {
     static final int ANY_VERSION = -1;
 
     private static final int READS_IN_A_REQUEST = 256;
+
+    /** Codes that depend on the state of the tree, and those of the other steps in a failed transaction. */
+    private static final Set<Code> OUTCOMES = EnumSet.of(
+            Code.NONODE, Code.NODEEXISTS, Code.BADVERSION, Code.NOTEMPTY, Code.OK, Code.RUNTIMEINCONSISTENCY);
 
     @SuppressWarnings("ArrayRecordComponent") // Data is passed along, never compared or changed.
     record Node(byte[] data, Stat stat) {
@@ -90,7 +96,7 @@ final class Call {
         return read(List.of(Op.getChildren(path))).children(0);
     }
 
-    /** Gives the results, in which the only errors left are those that depend on the state of the tree. */
+    /** Gives the results, or throws if any is an error other than {@link #OUTCOMES}. */
     private List<OpResult> resultsOf(CompletableFuture<List<OpResult>> reply, List<Op> requests, int offset) {
         long patience = deadline - System.nanoTime();
         List<OpResult> results;
@@ -109,12 +115,9 @@ final class Call {
             throw connection.unreachable("was not waited for, since the thread was interrupted");
         }
         for (int i = 0; i < results.size(); i++) {
-            if (results.get(i) instanceof OpResult.ErrorResult error) {
-                switch (Code.get(error.getErr())) {
-                    case OK, NONODE, NODEEXISTS, BADVERSION, NOTEMPTY, RUNTIMEINCONSISTENCY -> {}
-                    case Code other ->
-                        throw connection.refusal(other, requests.get(offset + i).getPath());
-                }
+            if (results.get(i) instanceof OpResult.ErrorResult error && !OUTCOMES.contains(Code.get(error.getErr()))) {
+                throw connection.refusal(
+                        Code.get(error.getErr()), requests.get(offset + i).getPath());
             }
         }
         return results;
