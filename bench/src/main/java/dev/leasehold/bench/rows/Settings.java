@@ -13,7 +13,7 @@ public record Settings(Duration warmUp, Duration length, int repeats, Duration t
     public static final Duration DEFAULT_TTL = Duration.ofSeconds(15);
     public static final Settings FULL = new Settings(Duration.ofSeconds(35), Duration.ofSeconds(10), 3, DEFAULT_TTL);
     public static final Settings QUICK =
-            new Settings(Duration.ofSeconds(3), Duration.ofSeconds(1), 1, Duration.ofSeconds(3));
+            new Settings(Duration.ofSeconds(2), Duration.ofSeconds(1), 1, Duration.ofSeconds(3));
 
     /** For a further call on a sidecar that has had the whole warm-up. */
     Duration shortWarmUp() {
