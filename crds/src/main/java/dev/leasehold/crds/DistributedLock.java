@@ -7,7 +7,6 @@ import dev.leasehold.crds.spec.LockSpec;
 import dev.leasehold.crds.status.LockStatus;
 import dev.leasehold.locks.settings.LockName;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
-import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn.Type;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.Namespaced;
@@ -27,9 +26,9 @@ import org.jspecify.annotations.Nullable;
 @AdditionalPrinterColumn(name = "Backend", jsonPath = ".status.backend")
 @AdditionalPrinterColumn(name = "Ready", jsonPath = ".status.conditions[?(@.type==\"Ready\")].status")
 @AdditionalPrinterColumn(name = "Holder", jsonPath = ".status.holder")
-@AdditionalPrinterColumn(name = "Held for", jsonPath = ".status.heldSince", type = Type.DATE)
-@AdditionalPrinterColumn(name = "Waiters", jsonPath = ".status.waiters", type = Type.INTEGER)
-@AdditionalPrinterColumn(name = "Age", jsonPath = ".metadata.creationTimestamp", type = Type.DATE)
+@AdditionalPrinterColumn(name = "Held for", jsonPath = ".status.heldSince", type = AdditionalPrinterColumn.Type.DATE)
+@AdditionalPrinterColumn(name = "Waiters", jsonPath = ".status.waiters", type = AdditionalPrinterColumn.Type.INTEGER)
+@AdditionalPrinterColumn(name = "Age", jsonPath = ".metadata.creationTimestamp", type = AdditionalPrinterColumn.Type.DATE)
 @AdditionalPrinterColumn(name = "Reason", jsonPath = ".status.conditions[?(@.type==\"Ready\")].reason", priority = 1)
 @AdditionalPrinterColumn(name = "Last run", jsonPath = ".status.lastRun.state", priority = 1)
 @AdditionalPrinterColumn(name = "Next run", jsonPath = ".status.nextRun", priority = 1)

@@ -16,7 +16,7 @@ public record Installation(
         String name, String namespace, Set<String> namespaces, Images images, Sidecar sidecar, String longHold) {
     public static final String OPERATOR_APP = "leasehold-operator";
 
-    /** @param pullSecrets names of Secrets in each namespace that uses locks */
+    /** The images that the operator starts. The pull Secrets are in each namespace that has locks. */
     public record Images(String sidecar, String redis, String zookeeper, String pullPolicy, List<String> pullSecrets) {}
 
     /** The defaults of injected sidecars. */

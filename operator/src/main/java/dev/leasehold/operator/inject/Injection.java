@@ -21,7 +21,7 @@ public record Injection(List<String> locks, List<Map<String, Object>> patch) {
     private static final long IMAGE_USER = 10_001;
     private static final List<String> CONTAINER_LISTS = List.of("initContainers", "containers");
 
-    /** @throws Refusal if the pod cannot have a sidecar as it stands */
+    /** Throws {@link Refusal} if the pod cannot have a sidecar as it stands. */
     public static Injection of(JsonNode pod, Installation installation) {
         JsonNode spec = pod.path("spec");
         if (spec.path("hostNetwork").asBoolean()) {

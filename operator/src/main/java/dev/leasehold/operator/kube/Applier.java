@@ -17,7 +17,7 @@ public final class Applier {
         this.caches = caches;
     }
 
-    /** @throws NotReady if the name is taken by an object that is not ours, or that is on its way out */
+    /** Throws {@link NotReady} if the name is taken by an object that is not ours, or that is on its way out. */
     public void apply(HasMetadata wanted) {
         ObjectMeta meta = wanted.getMetadata();
         String digest = Json.digest(wanted);

@@ -30,46 +30,36 @@ record StatusReport(DistributedLock lock, @Nullable LockStatus previous, Finding
     /** So that a message with changing details does not cause a write each time. */
     private static final Set<String> WAVERING = Set.of("Unreachable", "NoMajority");
 
+    /** While the backend cannot be read, its holders are unknown, and the schedule's past is kept as last seen. */
     LockStatus status() {
-        Observation seen = findings.observation;
+        Optional<Observation> seen = Optional.ofNullable(findings.observation);
         Optional<LockStatus> before = Optional.ofNullable(previous);
-        List<HolderStatus> holders = seen == null
-                ? List.of()
-                : seen.holders().stream()
-                        .sorted(Comparator.comparing(Holder::since).thenComparing(Holder::token))
-                        .limit(LockStatus.MAX_HOLDERS)
-                        .map(StatusReport::holder)
-                        .toList();
-        HolderStatus first = holders.isEmpty() ? null : holders.getFirst();
-        boolean scheduled = lock.getSpec().schedule() != null;
+        List<HolderStatus> holders = seen.map(Observation::holders).orElse(List.of()).stream()
+                .sorted(Comparator.comparing(Holder::since).thenComparing(Holder::token))
+                .limit(LockStatus.MAX_HOLDERS)
+                .map(StatusReport::holder)
+                .toList();
+        Optional<HolderStatus> first = holders.stream().findFirst();
+        int others = seen.map(Observation::holderCount).orElse(0) - 1;
+        Optional<String> store = Optional.ofNullable(findings.store).or(() -> before.map(LockStatus::store));
+        Optional<Holder> leader = seen.flatMap(observation -> LeaderLabel.leader(lock, observation));
+        Optional<RunStatus> lastRun = seen.map(Observation::lastRun).map(StatusReport::run).or(() -> before.map(LockStatus::lastRun));
+        Optional<Long> missed = seen.map(Observation::missedTicks).or(() -> before.map(LockStatus::missedRuns));
         return new LockStatus(
                 lock.getMetadata().getGeneration(),
-                Stream.concat(
-                                Stream.of(ready()),
-                                Stream.ofNullable(findings.provisioned).map(this::agreed))
-                        .toList(),
+                findings.provisioned == null ? List.of(ready()) : List.of(ready(), agreed(findings.provisioned)),
                 backend(lock.getSpec().backend()),
-                findings.store != null
-                        ? findings.store
-                        : before.map(LockStatus::store).orElse(null),
-                seen == null || first == null
-                        ? null
-                        : first.pod() + (seen.holderCount() > 1 ? " +" + (seen.holderCount() - 1) : ""),
-                first == null ? null : first.since(),
+                store.orElse(null),
+                first.map(holder -> holder.pod() + (others > 0 ? " +" + others : "")).orElse(null),
+                first.map(HolderStatus::since).orElse(null),
                 holders,
-                seen == null ? null : seen.holderCount(),
-                seen == null ? null : seen.waiters(),
-                seen != null && seen.truncated() ? true : null,
-                seen == null
-                        ? null
-                        : LeaderLabel.leader(lock, seen).map(Holder::pod).orElse(null),
-                seen != null && seen.lastRun() != null
-                        ? run(seen.lastRun())
-                        : before.map(LockStatus::lastRun).orElse(null),
+                seen.map(Observation::holderCount).orElse(null),
+                seen.map(Observation::waiters).orElse(null),
+                seen.map(Observation::truncated).filter(Boolean::booleanValue).orElse(null),
+                leader.map(Holder::pod).orElse(null),
+                lastRun.orElse(null),
                 nextRun(),
-                scheduled && seen != null
-                        ? Long.valueOf(seen.missedTicks())
-                        : before.map(LockStatus::missedRuns).orElse(null));
+                lock.getSpec().schedule() == null ? null : missed.orElse(null));
     }
 
     private Condition ready() {
@@ -140,7 +130,7 @@ record StatusReport(DistributedLock lock, @Nullable LockStatus previous, Finding
                 time(holder.since()));
     }
 
-    static RunStatus run(Run run) {
+    private static RunStatus run(Run run) {
         return new RunStatus(
                 time(run.tick()),
                 run.attempt(),

@@ -42,7 +42,7 @@ public final class Publisher {
                         .isPresent();
     }
 
-    /** @throws NotReady while pods remain that use another store under this name */
+    /** Throws {@link NotReady} while pods remain that use another store under this name. */
     public void publish(DistributedLock lock, Resolved resolved) {
         String name = lock.getMetadata().getName();
         String store = resolved.store();

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param secrets by name, only the entries that the lock uses; a CA's Secret may also hold a private key
  */
 public record Resolved(LockSpec spec, LockSettings settings, Map<String, Map<String, String>> secrets) {
-    /** @throws SpecException if a field or a Secret cannot be used */
+    /** Throws {@link SpecException} if a field or a Secret cannot be used. */
     public static Resolved of(LockName name, LockSpec spec, Secrets source) {
         LockSettings settings = SpecMapping.settings(name, spec, source);
         Map<String, Map<String, String>> secrets = new TreeMap<>();
