@@ -28,7 +28,10 @@ import org.jspecify.annotations.Nullable;
 @AdditionalPrinterColumn(name = "Holder", jsonPath = ".status.holder")
 @AdditionalPrinterColumn(name = "Held for", jsonPath = ".status.heldSince", type = AdditionalPrinterColumn.Type.DATE)
 @AdditionalPrinterColumn(name = "Waiters", jsonPath = ".status.waiters", type = AdditionalPrinterColumn.Type.INTEGER)
-@AdditionalPrinterColumn(name = "Age", jsonPath = ".metadata.creationTimestamp", type = AdditionalPrinterColumn.Type.DATE)
+@AdditionalPrinterColumn(
+        name = "Age",
+        jsonPath = ".metadata.creationTimestamp",
+        type = AdditionalPrinterColumn.Type.DATE)
 @AdditionalPrinterColumn(name = "Reason", jsonPath = ".status.conditions[?(@.type==\"Ready\")].reason", priority = 1)
 @AdditionalPrinterColumn(name = "Last run", jsonPath = ".status.lastRun.state", priority = 1)
 @AdditionalPrinterColumn(name = "Next run", jsonPath = ".status.nextRun", priority = 1)

@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns findings into a status. Nothing in it moves with the clock alone, so an idle lock causes no write. */
@@ -43,14 +42,16 @@ record StatusReport(DistributedLock lock, @Nullable LockStatus previous, Finding
         int others = seen.map(Observation::holderCount).orElse(0) - 1;
         Optional<String> store = Optional.ofNullable(findings.store).or(() -> before.map(LockStatus::store));
         Optional<Holder> leader = seen.flatMap(observation -> LeaderLabel.leader(lock, observation));
-        Optional<RunStatus> lastRun = seen.map(Observation::lastRun).map(StatusReport::run).or(() -> before.map(LockStatus::lastRun));
+        Optional<RunStatus> lastRun =
+                seen.map(Observation::lastRun).map(StatusReport::run).or(() -> before.map(LockStatus::lastRun));
         Optional<Long> missed = seen.map(Observation::missedTicks).or(() -> before.map(LockStatus::missedRuns));
         return new LockStatus(
                 lock.getMetadata().getGeneration(),
                 findings.provisioned == null ? List.of(ready()) : List.of(ready(), agreed(findings.provisioned)),
                 backend(lock.getSpec().backend()),
                 store.orElse(null),
-                first.map(holder -> holder.pod() + (others > 0 ? " +" + others : "")).orElse(null),
+                first.map(holder -> holder.pod() + (others > 0 ? " +" + others : ""))
+                        .orElse(null),
                 first.map(HolderStatus::since).orElse(null),
                 holders,
                 seen.map(Observation::holderCount).orElse(null),
