@@ -19,7 +19,7 @@ lint:
 	$(env) use shellcheck && grep -rlIE '^#!.*(/| )(ba)?sh$$' --exclude-dir={.git,target,dist} . | \
 	  xargs shellcheck -x scripts/env.sh
 	rm -rf */target/{classes,test-classes}
-	$(maven) -q -Plint -DskipTests package
+	$(maven) -Plint -DskipTests package
 
 format:
 	$(maven) -q spotless:apply

@@ -58,10 +58,16 @@ public final class Cluster {
 
     /** Installs or upgrades the chart with the test values and these further flags, and waits for the operator. */
     public static void installChart(String... flags) {
-        String upgrade =
-                "helm upgrade --install %s helm/leasehold --namespace %s --values k8s-tests/values.yaml --wait";
-        run("", List.of(upgrade.formatted(RELEASE, OPERATOR_NAMESPACE).split(" ", -1)), flags)
-                .orThrow();
+        List<String> upgrade = List.of(
+                "helm",
+                "upgrade",
+                RELEASE,
+                "helm/leasehold",
+                "--install",
+                "--wait",
+                "--namespace=" + OPERATOR_NAMESPACE,
+                "--values=k8s-tests/values.yaml");
+        run("", upgrade, flags).orThrow();
     }
 
     /** Returns once exactly that many of the operator's pods exist, all ready. */
