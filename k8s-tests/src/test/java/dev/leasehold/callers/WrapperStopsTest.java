@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class WrapperStopsTest {
     /** Writers that ignore SIGTERM, three of which can each be found in one way only. They give up after a minute. */
     private static final String FAMILY = """
-            export file='%s' write='trap "" TERM; for i in $(seq 600); do echo $0 >>"$file"; sleep 0.1; done'
+            export write='trap "" TERM; for i in $(seq 600); do echo $0 >>"$file"; sleep 0.1; done'
             sh -c "$write" child &
             (env -i file="$file" setsid sh -c "$write" by-descriptor &)
             (setsid sh -c "$write" by-environment 9<&- &)
@@ -94,7 +94,7 @@ class WrapperStopsTest {
             file = Folders.write(folder.resolve(tools.name()), "");
             holder = tools.run(
                     url,
-                    FAMILY.formatted(file) + then,
+                    "export file='" + file + "'; " + FAMILY + then,
                     Stream.concat(Stream.of(lock), Stream.of(options)).toArray(String[]::new));
             Conditions.await("all writers", () -> lines().containsAll(WRITERS));
             successor = tools.run(SITE.url(), "echo successor >>'" + file + "'; sleep 0.5", lock, "--wait", "1m");
