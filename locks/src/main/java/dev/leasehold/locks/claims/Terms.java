@@ -5,7 +5,7 @@ package dev.leasehold.locks.claims;
  *
  * @param permits the policy under which it was asked for
  * @param plain whether it outlives the caller's connection
- * @param since when it was granted, or {@code asked} until a grant that came later has been written down
+ * @param since when it was granted, or when it was asked for, until a grant that came later has been written down
  */
 public record Terms(Mode mode, int permits, boolean plain, long asked, long since, String pod, String owner) {
     public static Terms decode(String details) {

@@ -18,7 +18,7 @@ final class Hold {
     private final Lock lock;
     private final long policyExpiry;
     private final List<Lease> leases = new ArrayList<>(1);
-    private List<String> journalledAsLost = List.of();
+
     private long drainUntil;
     private Loop.Timer timer = Loop.Timer.NONE;
 
@@ -93,19 +93,22 @@ final class Hold {
         }
     }
 
-    void ended(Lease lease, Ending how, Runnable done) {
+    /** Comes before anyone is told, so that a crash cannot bring the lease back. */
+    void ended(Lease lease, Ending how) {
         leases.remove(lease);
+        String id = lease.id();
         if (how == Ending.RELEASED || (how == Ending.HOLDER_DEAD && !handedOutAgain)) {
-            lock.journal.remove(lease.id());
+            lock.journal.remove(id);
         } else {
             long stopsBy = Math.max(lease.promisedUntil(), lock.loop.nanos());
             drainUntil = Math.max(drainUntil, stopsBy + lock.policy().margin().toNanos());
-            lock.journal.markLost(lease.id());
-            if (journalledAsLost.isEmpty()) {
-                journalledAsLost = new ArrayList<>();
-            }
-            journalledAsLost.add(lease.id());
+            lock.journal.markLost(id);
+            lock.loop.at(drainUntil, () -> lock.journal.remove(id));
         }
+    }
+
+    /** Lets the claim go if no lease is left. */
+    void settle(Runnable done) {
         if (live()) {
             done.run();
         } else {
@@ -126,7 +129,7 @@ final class Hold {
     }
 
     private void remove(Runnable done) {
-        journalledAsLost.forEach(lock.journal::remove);
+
         lock.holds.remove(this);
         claim.remove(done);
     }

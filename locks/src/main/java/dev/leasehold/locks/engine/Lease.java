@@ -166,13 +166,14 @@ public final class Lease {
         expiryTimer.cancel();
         lock.leases.ended(id, how, resumed);
         lock.retries.ended(this, how);
+        hold.ended(this, how);
         lock.holds.noteEnding(this, how);
         List<Watcher> told = watchers;
         watchers = List.of();
         try {
             told.forEach(watcher -> watcher.ended(how));
         } finally {
-            hold.ended(this, how, done);
+            hold.settle(done);
         }
     }
 }

@@ -16,6 +16,7 @@ import dev.leasehold.locks.store.Operation;
 import dev.leasehold.locks.store.Result;
 import dev.leasehold.locks.store.Store;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ public final class Lock {
     private final Tally tally = new Tally();
     private LeasePolicy policy;
     private @Nullable Resumption resumption;
+    private long wallAtOrigin;
 
     final Loop loop;
     final Leases leases;
@@ -70,6 +72,7 @@ public final class Lock {
     }
 
     public void start() {
+        askedMillis();
         Membership adopted = journal.membership();
         if (adopted != null) {
             resumption = new Resumption(this, adopted);
@@ -145,12 +148,12 @@ public final class Lock {
 
     Runnable ask(Request request, Consumer<Outcome> answer) {
         Hold hold = reentries.find(request);
-        boolean callers = request.kind() == Request.Kind.PLAIN || request.kind() == Request.Kind.HELD_OPEN;
+
         if (hold != null) {
             Outcome outcome = reentries.enter(hold, request);
             tally.count(outcome);
             answer.accept(outcome);
-        } else if (callers && leases.full()) {
+        } else if (request.kind().limited() && leases.full()) {
             answer.accept(tooManyLeases());
         } else if (leases.beginAsking()) {
             Ticket ticket = new Ticket(this, request, answer);
@@ -161,6 +164,16 @@ public final class Lock {
                     leases.limit() + " requests are waiting in this sidecar; try later, or raise LEASEHOLD_LIMIT"));
         }
         return () -> {};
+    }
+
+    /**
+     * The wall clock, but never set back. A claim's time decides whose death frees it, so it must not fall within the
+     * life of a container that has already ended.
+     */
+    long askedMillis() {
+        long elapsed = TimeUnit.NANOSECONDS.toMillis(loop.nanos());
+        wallAtOrigin = Math.max(wallAtOrigin, loop.wallMillis() - elapsed);
+        return wallAtOrigin + elapsed;
     }
 
     Outcome tooManyLeases() {

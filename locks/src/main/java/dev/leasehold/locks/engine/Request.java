@@ -31,7 +31,12 @@ public record Request(
         /** The election's own. */
         LEADER,
         /** The schedule's own. The schedule applies {@code minHold} to runs, so these grants do not count. */
-        SCHEDULE
+        SCHEDULE;
+
+        /** Whether the limit on leases applies. Callers must not be able to crowd out the sidecar's own. */
+        boolean limited() {
+            return this == PLAIN || this == HELD_OPEN;
+        }
     }
 
     public static Request exclusive(String key, Kind kind, Duration patience, String owner) {

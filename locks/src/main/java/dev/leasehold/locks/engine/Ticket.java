@@ -29,6 +29,8 @@ final class Ticket {
         ADMITTED,
         /** Its turn has come, and {@code minHold} is being waited out. */
         PAUSED,
+        /** It has no claim, and waits to hear whether the holder, who looks dead, is. */
+        DEFERRED,
         DONE
     }
 
@@ -40,12 +42,14 @@ final class Ticket {
     private @Nullable OwnClaim claim;
     private Outcome busy = RACED;
     private Loop.Timer timer = Loop.Timer.NONE;
+    private Loop.Timer pause = Loop.Timer.NONE;
     private boolean waited;
 
     /** Its time is up: it takes the key only if that needs no further wait. */
     private boolean overdue;
 
     private boolean parkedWhileOverdue;
+    private @Nullable String deferredFor;
 
     Ticket(Lock lock, Request request, Consumer<Outcome> answer) {
         this.lock = lock;
@@ -67,6 +71,11 @@ final class Ticket {
 
     /** The gate may have opened, or closed for longer. */
     void gateChanged() {
+        if (state == State.DEFERRED
+                && deferredFor != null
+                && !(lock.gate.open() && lock.watchdog.aboutToSweep(deferredFor))) {
+            enter();
+        }
         if (state == State.PARKED) {
             if (lock.gate.open()) {
                 enter();
@@ -112,6 +121,7 @@ final class Ticket {
         state = State.DONE;
         claim = null;
         timer.cancel();
+        pause.cancel();
         lock.gate.remove(this);
         lock.leases.endAsking();
         lock.reentries.answered(this);
@@ -129,10 +139,16 @@ final class Ticket {
         } else if (!overdue && lock.refusals.behindAnother(queue.key, this)) {
             lineUp();
         } else {
-            long now = lock.loop.wallMillis();
+
             boolean plain = request.kind() == Request.Kind.PLAIN;
-            Terms terms =
-                    new Terms(request.mode(), lock.policy().permits(), plain, now, now, lock.pod(), request.owner());
+            Terms terms = new Terms(
+                    request.mode(),
+                    lock.policy().permits(),
+                    plain,
+                    lock.askedMillis(),
+                    lock.loop.wallMillis(),
+                    lock.pod(),
+                    request.owner());
             claim = new OwnClaim(lock, queue, lock.journal.nextNumber(), terms);
             state = State.ADDING;
             waited = false;
@@ -160,16 +176,34 @@ final class Ticket {
         switch (state) {
             case PARKED -> turnAway();
             case QUEUED, REFUSED, PAUSED -> giveUp();
-            case ADDING, ADMITTED, DONE -> {}
+            case ADDING, ADMITTED, DEFERRED, DONE -> {}
         }
     }
 
     private void giveUp() {
-        if (lock.gate.open()) {
-            lock.watchdog.contended();
-            finish(state == State.QUEUED ? new Outcome.Busy(queue.head()) : busy);
-        } else {
+        if (!lock.gate.open()) {
             turnAway();
+            return;
+        }
+        lock.watchdog.contended();
+        Outcome outcome = state == State.QUEUED ? new Outcome.Busy(queue.head()) : busy;
+        if (outcome instanceof Outcome.Busy(Holder holder)
+                && deferredFor == null
+                && lock.watchdog.aboutToSweep(holder.pod())) {
+            defer(holder.pod());
+        } else {
+            finish(outcome);
+        }
+    }
+
+    private void defer(String pod) {
+        OwnClaim abandoned = claim;
+        state = State.DEFERRED;
+        deferredFor = pod;
+        claim = null;
+        lock.refusals.leave(queue.key, this);
+        if (abandoned != null) {
+            abandoned.remove(() -> {});
         }
     }
 
@@ -235,7 +269,8 @@ final class Ticket {
             giveUp();
             return;
         }
-        lock.loop.after(left, () -> {
+        pause.cancel();
+        pause = lock.loop.after(left, () -> {
             if (own.equals(claim)) {
                 queued(own, true);
             }
@@ -243,7 +278,7 @@ final class Ticket {
     }
 
     private void grant(OwnClaim own) {
-        if (lock.leases.full()) {
+        if (request.kind().limited() && lock.leases.full()) {
             finish(lock.tooManyLeases());
             return;
         }

@@ -5,7 +5,7 @@ import java.util.HexFormat;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
 
-/** Runs tasks one at a time, so the engine needs no locks. Only {@link #execute} is for other threads. */
+/** Runs tasks one at a time, so the engine needs no locks. Other threads may only execute and read the clocks. */
 public interface Loop extends Executor {
     long NEVER = Long.MAX_VALUE;
 

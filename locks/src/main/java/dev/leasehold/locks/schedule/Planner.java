@@ -59,7 +59,8 @@ record Planner(
         if (!request.isEmpty() && !request.equals(served())) {
             // Ticks are whole seconds. This one is not, so that no application takes it for a repeat.
             Instant tick = now.toEpochMilli() % 1000 == 0 ? now.plusMillis(1) : now;
-            return new Plan.Start(() -> new Ledger(spent(), missedSoFar(), request, running(tick, 1), true));
+            Instant spent = ledger == null && epochBegan.isAfter(now) ? later(now, knownSpent) : spent();
+            return new Plan.Start(() -> new Ledger(spent, missedSoFar(), request, running(tick, 1), true));
         }
         if (settings.suspend()) {
             return new Plan.Wait(Instant.MAX);

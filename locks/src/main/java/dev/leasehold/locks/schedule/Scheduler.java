@@ -83,7 +83,10 @@ public final class Scheduler {
         knownSpent = ledger == null ? knownSpent : Planner.later(knownSpent, ledger.spentUpTo());
         Run ended = unrecorded;
         if (ended != null && ledger != null && awaitsEnding(ledger.last(), ended)) {
-            write(ledger.with(ended, true), version, null, this::cycle);
+            // If a new epoch came between, the ledger may have forgotten a later attempt.
+            boolean latest =
+                    (lease != null && lease.ending() == null) || ended.started().isAfter(epochBegan());
+            write(ledger.with(ended, latest), version, null, this::cycle);
             return;
         }
         ScheduleSettings current = settings;
@@ -118,18 +121,28 @@ public final class Scheduler {
 
     private Planner planner(
             ScheduleSettings current, @Nullable Ledger ledger, @Nullable StoredRecord request, Instant now) {
-        Stamp began = Objects.requireNonNull(lock.surveyed().began(), "a session has joined");
-        boolean requested = request != null && request.storeMillis() >= began.storeMillis();
+        boolean requested = request != null && request.storeMillis() >= began().storeMillis();
         return new Planner(
                 current,
                 Objects.requireNonNullElse(lock.policy().minHold(), Duration.ZERO),
                 ledger,
                 request != null && requested ? new String(request.value(), UTF_8) : "",
-                Instant.ofEpochMilli(Math.max(began.storeMillis(), began.wallMillis())),
+                epochBegan(),
                 knownSpent,
                 lock.pod(),
                 lock.surveyed().sessions().size() > 1,
                 now);
+    }
+
+    private Stamp began() {
+        return Objects.requireNonNull(lock.surveyed().began(), "a session has joined");
+    }
+
+    /** By the later clock. A new backend's is at most a ttl behind the old one's, so a pod's may add no more. */
+    private Instant epochBegan() {
+        long store = began().storeMillis();
+        return Instant.ofEpochMilli(Math.clamp(
+                began().wallMillis(), store, store + lock.policy().ttl().toMillis()));
     }
 
     private void acquire() {

@@ -1,6 +1,7 @@
 package dev.leasehold.locks.session;
 
 import dev.leasehold.locks.loop.Loop;
+import dev.leasehold.locks.settings.LeasePolicy;
 import dev.leasehold.locks.store.Stamp;
 import dev.leasehold.locks.store.Survey;
 import java.time.Duration;
@@ -13,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Judges from surveys which sessions are dead and when an epoch's quiet period is over. Both take a {@code ttl} on the
  * observer's own monotonic clock. Only its first survey gets credit for the time before, and only as far as the store's
- * clock and the wall clock agree, so that a pod which has just started need not wait.
+ * clock and the wall clock agree, so that a pod which has just started need not wait so long.
+ *
+ * <p>On the store's own node those two are one clock, which may just have jumped. So however old a session looks, it is
+ * watched for as long as a live one needs to renew.
  */
 public final class Sweeper {
     private final Map<String, Watch> watches = new LinkedHashMap<>();
@@ -22,8 +26,12 @@ public final class Sweeper {
     private long quietSince;
     private @Nullable Stamp began;
 
-    /** A session, which is dead at {@code deadAt} unless its pulse has changed. */
-    public record Watch(String session, String pulse, Presence presence, long deadAt) {}
+    /**
+     * A session, which is dead at {@code deadAt} unless its pulse has changed.
+     *
+     * @param looksDead whether its stamps already say so
+     */
+    public record Watch(String session, String pulse, Presence presence, long deadAt, boolean looksDead) {}
 
     public Sweeper(Duration ttl) {
         longestTtl = ttl.toNanos();
@@ -46,8 +54,10 @@ public final class Sweeper {
                 Presence presence = Presence.decode(session.details());
                 long ttl = presence.ttl().toNanos();
                 longestTtl = Math.max(longestTtl, ttl);
-                long deadAt = now - credit(session.renewed(), firstLook) + ttl;
-                watch = new Watch(session.id(), session.pulse(), presence, deadAt);
+                LeasePolicy theirs = LeasePolicy.mutex(presence.ttl());
+                long left = ttl - credit(session.renewed(), firstLook);
+                long least = theirs.renewalInterval().plus(theirs.margin()).toNanos();
+                watch = new Watch(session.id(), session.pulse(), presence, now + Math.max(left, least), left <= 0);
             }
             watches.put(session.id(), watch);
         }

@@ -72,7 +72,7 @@ public final class Watchdog {
     private boolean calling;
     private boolean restoring;
     private boolean rejoined;
-    private boolean sweptOnce;
+
     private boolean stopped;
 
     public Watchdog(LockName lock, Store store, Loop loop, Presence presence, Events events) {
@@ -126,9 +126,18 @@ public final class Watchdog {
         return failures;
     }
 
-    /** Whether the session is in place and the dead whom it found on arrival are gone. */
+    /** Whether the session is in place and the backend answers. */
     public boolean settled() {
-        return membership != null && health.up() && !restoring && sweptOnce;
+        return membership != null && health.up() && !restoring;
+    }
+
+    /** Whether this pod's session looked dead on arrival, and is about to be ended unless it renews. */
+    public boolean aboutToSweep(String pod) {
+        return sweeper.sessions().stream()
+                .anyMatch(watch -> watch.looksDead()
+                        && watch.presence().pod().equals(pod)
+                        && !watch.session().equals(membership == null ? "" : membership.session())
+                        && (calling || !endedSinceSurvey.contains(watch.session())));
     }
 
     public void sawToken(long token) {
@@ -235,7 +244,7 @@ public final class Watchdog {
         }
         long quietUntil = sweeper.quietUntil();
         alarm.setAt(Math.min(Math.min(nextRenewal, deadAt), quietUntil > now ? quietUntil : Loop.NEVER));
-        sweptOnce = true;
+
         events.changed();
     }
 
@@ -243,9 +252,10 @@ public final class Watchdog {
         String session = loop.randomId();
         String last = lastEpoch;
         long token = highestToken;
-        long wall = loop.wallMillis();
         return () -> {
             String epoch = store.open(last, token, policy.ttl());
+            // Read only now: it may mark the start of the quiet period, which must not be before the epoch's.
+            long wall = loop.wallMillis();
             return new Confirmation(
                     new Membership(epoch, session), store.join(epoch, session, presence.encode(), wall));
         };

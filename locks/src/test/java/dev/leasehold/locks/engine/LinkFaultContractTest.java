@@ -138,7 +138,7 @@ class LinkFaultContractTest extends EngineContract {
     }
 
     @Test
-    void aNewPodIsGrantedAtOnceWhatALongDeadOneHeld() {
+    void aNewPodsFirstTryGetsWhatALongDeadOneHeld() {
         Pod a = pod("a");
         a.acquire("k");
         a.close();

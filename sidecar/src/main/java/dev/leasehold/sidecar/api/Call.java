@@ -19,6 +19,7 @@ final class Call {
     private final Load load;
     private Runnable hungUp = () -> {};
     private long reservedBytes;
+    private boolean withEngine;
     private boolean over;
 
     Call(HttpServerRequest request, Load load) {
@@ -27,7 +28,10 @@ final class Call {
         this.load = load;
         load.begin();
         response.closeHandler(_ -> {
-            if (finish()) {
+            if (!withEngine) {
+                giveBack();
+            }
+            if (end()) {
                 hungUp.run();
             }
         });
@@ -40,6 +44,12 @@ final class Call {
     /** What to do if the caller goes before the answer is complete. */
     void onHangUp(Runnable task) {
         hungUp = task;
+    }
+
+    /** Reserves memory for work that goes on even if the caller hangs up, until that work has its answer. */
+    void reserveUntilAnswered(long bytes) {
+        reserve(bytes);
+        withEngine = true;
     }
 
     /** Counts memory against the sidecar's budget until the call is over. */
@@ -97,6 +107,7 @@ final class Call {
 
     void refuse(Problem problem) {
         if (over) {
+            giveBack();
             return;
         }
         if (problem.retryAfter != null) {
@@ -148,11 +159,21 @@ final class Call {
     }
 
     private boolean finish() {
+        giveBack();
+        return end();
+    }
+
+    private void giveBack() {
+        load.giveBack(reservedBytes);
+        reservedBytes = 0;
+    }
+
+    private boolean end() {
         if (over) {
             return false;
         }
         over = true;
-        load.end(reservedBytes);
+        load.end();
         return true;
     }
 }

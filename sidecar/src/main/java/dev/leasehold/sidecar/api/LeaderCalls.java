@@ -5,6 +5,8 @@ import dev.leasehold.locks.election.Leader;
 
 /** Who leads, once or as a stream. */
 final class LeaderCalls {
+    private static final int RESERVED_BYTES = 2 * 1024;
+
     private LeaderCalls() {}
 
     static void get(Call call, Election election, Load load) {
@@ -15,6 +17,7 @@ final class LeaderCalls {
         if (call.wantsEvents()) {
             call.onHangUp(election.watch(leader -> call.event("leader", body(leader))));
         } else {
+            call.reserveUntilAnswered(RESERVED_BYTES);
             election.leader(leader -> call.answer(200, body(leader)));
         }
     }

@@ -27,7 +27,7 @@ final class ListingCalls {
 
     /** An empty key means all keys. */
     static void describe(Call call, Lock lock, String key) {
-        call.reserve(RESERVED_BYTES);
+        call.reserveUntilAnswered(RESERVED_BYTES);
         lock.list(
                 key.isEmpty() ? null : key,
                 CLAIMS_OF_ONE_LOCK,
@@ -37,7 +37,7 @@ final class ListingCalls {
 
     /** A lock whose backend is down says so in its own entry. */
     static void list(Call call, List<ServedLock> locks) {
-        call.reserve(RESERVED_BYTES);
+        call.reserveUntilAnswered(RESERVED_BYTES);
         TreeMap<String, Json.Members> entries = new TreeMap<>();
         for (ServedLock served : locks) {
             Lock lock = served.lock();

@@ -23,8 +23,11 @@ final class Load {
         calls++;
     }
 
-    void end(long reservedBytes) {
+    void end() {
         calls--;
+    }
+
+    void giveBack(long reservedBytes) {
         bytes -= reservedBytes;
     }
 

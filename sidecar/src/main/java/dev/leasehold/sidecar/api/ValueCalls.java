@@ -30,7 +30,7 @@ final class ValueCalls {
     }
 
     void get(Call call, ServedLock lock, String key) {
-        call.reserve(RESERVED_BYTES);
+        call.reserveUntilAnswered(RESERVED_BYTES);
         lock.values().read(key, answer -> reply(call, answer, false));
     }
 
@@ -47,7 +47,7 @@ final class ValueCalls {
     }
 
     private void write(Call call, ServedLock lock, String key, @Nullable Value value) {
-        call.reserve(RESERVED_BYTES);
+        call.reserveUntilAnswered(RESERVED_BYTES);
         String expected = expected(call);
         Lease guard = guard(call, lock);
         Runnable write =
