@@ -10,6 +10,19 @@
   <artifactId>leasehold-k8s-tests</artifactId>
   <description>The product as users meet it: as processes, and on a real cluster. Also the demos.</description>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- Redisson's own Netty, in place of the sidecar's. -->
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>4.2.18.Final</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>dev.leasehold</groupId>
@@ -38,6 +51,17 @@
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- The fault run puts Redisson's lock before the same checker. -->
+    <dependency>
+      <groupId>org.redisson</groupId>
+      <artifactId>redisson</artifactId>
+      <version>4.8.0</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -1,0 +1,98 @@
+package dev.leasehold.faults.nemesis;
+
+import dev.leasehold.faults.history.Crew;
+import dev.leasehold.testbed.BackendKind;
+import dev.leasehold.testbed.Deployment;
+import dev.leasehold.testbed.FakeClock;
+import dev.leasehold.testbed.Link;
+import dev.leasehold.testbed.redis.RedisCluster;
+import dev.leasehold.testbed.redis.RedisDeployments;
+import dev.leasehold.testbed.redis.SentinelGroup;
+import dev.leasehold.testbed.zookeeper.Ensemble;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
+
+/** A running backend, and the links by which pods reach it. */
+public final class Stage implements AutoCloseable {
+    /** Every kind of backend, and a Redis primary with replicas behind one address. */
+    public static final List<String> BACKENDS = Stream.concat(
+                    Arrays.stream(BackendKind.values()).map(BackendKind::toString), Stream.of("managed"))
+            .toList();
+
+    /** How long a process may go on using a fake clock's old setting, and a renewal more. */
+    private static final Duration CLOCK_SETTLES = Duration.ofSeconds(2);
+
+    private final List<Link> links = new ArrayList<>();
+    private final List<Deployment> retired = new ArrayList<>();
+    private final Lock clocks = new ReentrantLock(true);
+    private volatile Deployment deployment;
+
+    public Stage(String backend) {
+        deployment = switch (backend) {
+            case "managed" -> RedisDeployments.managed();
+            case "zookeeper" -> Ensemble.start(3, Ensemble.Feature.SPLITTABLE);
+            default ->
+                BackendKind.valueOf(backend.toUpperCase(Locale.ROOT).replace('-', '_'))
+                        .start();
+        };
+    }
+
+    public Deployment deployment() {
+        return deployment;
+    }
+
+    /** None where sidecars learn the servers' own addresses, and would go round the links. */
+    List<Link> newLinks() {
+        if (deployment instanceof SentinelGroup || deployment instanceof RedisCluster) {
+            return List.of();
+        }
+        List<Link> made = deployment.ports().stream().map(Link::new).toList();
+        links.addAll(made);
+        return made;
+    }
+
+    String backendYaml(List<Link> through) {
+        return through.isEmpty()
+                ? deployment.backendYaml()
+                : deployment.backendYaml(
+                        through.stream().map(link -> "127.0.0.1:" + link.port()).toList());
+    }
+
+    List<Link> links() {
+        return links;
+    }
+
+    /** Moves the backend's one address to another server. */
+    void moveTo(Deployment successor) {
+        retired.add(deployment);
+        deployment = successor;
+        links.forEach(link -> link.retarget(successor.ports().getFirst()));
+    }
+
+    /** The promises hold through any one clock that jumps, so only one is wrong at a time. */
+    void withClockOff(FakeClock clock, Duration offset, Runnable meanwhile) {
+        clocks.lock();
+        try {
+            clock.set(offset);
+            Crew.sleep(CLOCK_SETTLES.dividedBy(2));
+            meanwhile.run();
+            clock.set(Duration.ZERO);
+            Crew.sleep(CLOCK_SETTLES);
+        } finally {
+            clocks.unlock();
+        }
+    }
+
+    @Override
+    public void close() {
+        links.forEach(Link::close);
+        retired.forEach(Deployment::close);
+        deployment.close();
+    }
+}
