@@ -75,10 +75,25 @@ final class Database implements AutoCloseable {
     private void createTables(Duration timeout) {
         try (Connection connection = connector.connect(timeout);
                 Statement statement = connection.createStatement()) {
+            if (exists(statement, "leasehold_epochs") && !exists(statement, "leasehold_claims")) {
+                // The claims were dropped, so no epoch may go on as if its holders were still there.
+                statement.execute("DELETE FROM leasehold_epochs");
+            }
             statement.execute(dialect.schema());
         } catch (SQLException e) {
             Fault fault = dialect.classify(e);
             throw Failures.explain(e, fault == Fault.NO_PRIVILEGE ? Fault.NO_TABLE : fault, connector.address());
+        }
+    }
+
+    private boolean exists(Statement statement, String table) throws SQLException {
+        try {
+            return statement.execute("SELECT 1 FROM " + table + " LIMIT 0");
+        } catch (SQLException e) {
+            if (dialect.classify(e) == Fault.NO_TABLE) {
+                return false;
+            }
+            throw e;
         }
     }
 

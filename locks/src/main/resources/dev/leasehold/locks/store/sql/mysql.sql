@@ -5,14 +5,6 @@ CREATE TABLE IF NOT EXISTS leasehold_locks (
   format INT NOT NULL,
   token BIGINT NOT NULL
 ) ENGINE = InnoDB;
-CREATE TABLE IF NOT EXISTS leasehold_epochs (
-  lock_name VARBINARY(400) PRIMARY KEY,
-  epoch VARBINARY(16) NOT NULL,
-  server VARBINARY(400) NOT NULL,
-  token_floor BIGINT NOT NULL,
-  began_micros BIGINT,
-  began_wall BIGINT
-) ENGINE = InnoDB;
 CREATE TABLE IF NOT EXISTS leasehold_sessions (
   lock_name VARBINARY(400) NOT NULL,
   epoch VARBINARY(16) NOT NULL,
@@ -41,4 +33,13 @@ CREATE TABLE IF NOT EXISTS leasehold_records (
   content MEDIUMBLOB NOT NULL,
   written_micros BIGINT NOT NULL,
   PRIMARY KEY (lock_name, name)
+) ENGINE = InnoDB;
+-- Last, so that epochs without claims can only mean that the claims were dropped.
+CREATE TABLE IF NOT EXISTS leasehold_epochs (
+  lock_name VARBINARY(400) PRIMARY KEY,
+  epoch VARBINARY(16) NOT NULL,
+  server VARBINARY(400) NOT NULL,
+  token_floor BIGINT NOT NULL,
+  began_micros BIGINT,
+  began_wall BIGINT
 ) ENGINE = InnoDB;

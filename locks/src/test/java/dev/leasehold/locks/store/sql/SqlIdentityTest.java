@@ -51,7 +51,12 @@ class SqlIdentityTest extends SqlServers {
         sql.server().start();
 
         assertThatExceptionOfType(SessionVoidException.class).isThrownBy(restarted::renew);
-        assertThat(new StoreSession(store).add("key").token()).isGreaterThan(second.token());
+        StoreSession wiped = new StoreSession(store);
+        assertThat(wiped.add("key").token()).isGreaterThan(second.token());
+
+        sql.execute("DROP TABLE leasehold_claims");
+
+        assertThatExceptionOfType(SessionVoidException.class).isThrownBy(() -> wiped.add("key"));
     }
 
     @Test
