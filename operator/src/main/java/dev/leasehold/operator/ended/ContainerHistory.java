@@ -16,11 +16,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param runningSince null unless it is running
  * @param ends the runs that are known to be over, which are at most the last two
+ * @param terminated whether its present state is an end that the kubelet saw
  * @param unknown whether the kubelet has lost track of it
  * @param backingOff whether it has been refused a prompt restart
  */
 record ContainerHistory(
-        String name, @Nullable Instant runningSince, List<End> ends, boolean unknown, boolean backingOff) {
+        String name,
+        @Nullable Instant runningSince,
+        List<End> ends,
+        boolean terminated,
+        boolean unknown,
+        boolean backingOff) {
 
     /** @param first whether the container had not run before */
     record End(Instant started, Instant finished, boolean first) {
@@ -56,6 +62,7 @@ record ContainerHistory(
                 status.getName(),
                 since == null ? null : Instant.parse(since),
                 ends,
+                isWitnessed(state.getTerminated()),
                 since == null && !stopped,
                 waiting && "CrashLoopBackOff".equals(state.getWaiting().getReason()));
     }

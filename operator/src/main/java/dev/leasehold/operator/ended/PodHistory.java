@@ -18,10 +18,17 @@ final class PodHistory {
         this.containers = ContainerHistory.of(pod);
     }
 
-    /** The phase alone proves nothing: a controller also fails the pods of a node that is merely silent. */
+    /**
+     * The phase alone proves nothing: a controller also fails the pods of a node that is merely silent, and leaves their
+     * containers as last reported, be that not yet started or between two runs. So the phase must be the kubelet's own,
+     * and the kubelet must have seen the sidecar end.
+     */
     boolean hasEndedForGood() {
         return InjectedPod.isFinished(pod)
-                && !containers.isEmpty()
+                && pod.getStatus().getConditions().stream()
+                        .noneMatch(condition -> "DeletionByPodGC".equals(condition.getReason()))
+                && containers.stream()
+                        .anyMatch(container -> container.name().equals(InjectedPod.SIDECAR) && container.terminated())
                 && containers.stream().allMatch(ContainerHistory::isStopped);
     }
 

@@ -122,6 +122,17 @@ class PodHistoryTest {
                 .isFalse();
     }
 
+    @Test
+    void aPodThatAControllerFailedMayHaveStartedUnreported() {
+        String byController = "Failed, conditions: [{type: DisruptionTarget, reason: DeletionByPodGC}]";
+        assertThat(history("Failed", "", NOT_STARTED, NOT_STARTED).hasEndedForGood())
+                .isFalse();
+        assertThat(history(byController, "", ended(0, 5), NOT_STARTED).hasEndedForGood())
+                .isFalse();
+        assertThat(history(byController, "", ended(0, 21), ended(10, 20)).hasEndedForGood())
+                .isFalse();
+    }
+
     /** Two containers restart at random, and the report is from any moment, even one before the request. */
     @Test
     void aHolderThatStillRunsIsNeverJudgedEnded() {
