@@ -1,14 +1,18 @@
 package dev.leasehold.testbed;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 
 /** A TCP relay to a loopback port that can fail in the ways a network does. */
 public final class Link implements AutoCloseable {
@@ -22,6 +26,7 @@ public final class Link implements AutoCloseable {
     private final ServerSocket listener;
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final AtomicLong swallowed = new AtomicLong();
+    private volatile List<Link> siblings = List.of();
     private volatile int target;
     private volatile Fault fault = Fault.NONE;
     private volatile Duration replyDelay = Duration.ZERO;
@@ -34,6 +39,34 @@ public final class Link implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         Thread.startVirtualThread(this::accept);
+    }
+
+    /**
+     * Links to all of a deployment's ports, in order, and then to its other servers. Sentinel and Cluster tell clients
+     * their servers' ports, so those are replaced in replies, and no client goes round the links.
+     */
+    public static List<Link> around(Deployment deployment) {
+        List<Link> links = Stream.concat(
+                        deployment.ports().stream(),
+                        deployment.servers().stream().map(Server::port))
+                .distinct()
+                .map(Link::new)
+                .toList();
+        if (links.size() > 1) {
+            links.forEach(link -> link.siblings = links);
+        }
+        return links;
+    }
+
+    /** All ports have five digits, so lengths stay right. */
+    private byte[] disguised(byte[] reply, int count) {
+        String text = new String(reply, 0, count, ISO_8859_1);
+        for (Link link : siblings) {
+            for (String before : List.of("\r\n$5\r\n", "\r\n:", "127.0.0.1:")) {
+                text = text.replace(before + link.target + "\r\n", before + link.port() + "\r\n");
+            }
+        }
+        return text.getBytes(ISO_8859_1);
     }
 
     public int port() {
@@ -119,7 +152,8 @@ public final class Link implements AutoCloseable {
                 if (broken) {
                     swallowed.incrementAndGet();
                 } else {
-                    to.getOutputStream().write(buffer, 0, count);
+                    to.getOutputStream()
+                            .write(replies && !siblings.isEmpty() ? disguised(buffer, count) : buffer, 0, count);
                 }
             }
         } catch (IOException | InterruptedException ended) {

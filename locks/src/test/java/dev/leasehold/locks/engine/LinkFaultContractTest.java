@@ -4,7 +4,6 @@ import static dev.leasehold.locks.engine.Pod.LONG_WAIT;
 import static dev.leasehold.locks.engine.Pod.granted;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.leasehold.locks.TestBackends;
 import dev.leasehold.locks.claims.Mode;
@@ -151,7 +150,9 @@ class LinkFaultContractTest extends EngineContract {
         long before = swallowed();
         links.forEach(Link::swallowReplies);
         T result = call.get();
-        Conditions.await("a reply to be dropped", () -> swallowed() >= before + links.size());
+        Conditions.await(
+                "a reply to be dropped",
+                () -> swallowed() >= before + (kind == BackendKind.REDLOCK ? links.size() : 1));
         links.forEach(Link::disconnect);
         links.forEach(Link::heal);
         return result;
@@ -162,15 +163,18 @@ class LinkFaultContractTest extends EngineContract {
     }
 
     private Pod linked(String podName) {
-        assumeTrue(
-                kind != BackendKind.SENTINEL && kind != BackendKind.CLUSTER,
-                "its servers announce their own addresses, so a client would go round the links");
+
         Deployment deployment = TestBackends.shared(kind);
-        links = deployment.ports().stream().map(Link::new).toList();
+        links = Link.around(deployment);
         opened.addAll(links);
         return pod(
                 podName,
                 TestBackends.settings(
-                        kind, deployment, links.stream().map(Link::port).toList()));
+                        kind,
+                        deployment,
+                        links.stream()
+                                .limit(deployment.ports().size())
+                                .map(Link::port)
+                                .toList()));
     }
 }
