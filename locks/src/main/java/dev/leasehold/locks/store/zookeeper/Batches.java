@@ -109,7 +109,7 @@ final class Batches {
                 }
                 if (stat.getVersion() > counterLimit
                         || added.values().stream().anyMatch(node -> node.sequence() > counterLimit)) {
-                    epoch.retire(call);
+                    Epoch.retire(call, epoch.layout(), epoch.id());
                 }
                 return;
             }

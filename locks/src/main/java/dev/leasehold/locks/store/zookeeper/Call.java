@@ -210,6 +210,10 @@ final class Call {
                     : null;
         }
 
+        boolean exists(int index) {
+            return !(results().get(index) instanceof OpResult.ErrorResult);
+        }
+
         /** Empty if there is no such node. */
         List<String> children(int index) {
             return results().get(index) instanceof OpResult.GetChildrenResult found ? found.getChildren() : List.of();

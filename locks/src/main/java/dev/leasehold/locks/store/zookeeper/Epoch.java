@@ -14,7 +14,8 @@ import org.apache.zookeeper.data.Stat;
  * @param base a claim's token is this plus its node's sequence number
  */
 record Epoch(Layout layout, String id, Reign reign, long base) {
-    static final String RETIRED = "retired-";
+    /** Deeper than any other node of the lock. */
+    private static final String TRIPWIRE = "/tripwire/1/2/3/4";
 
     private static final int RADIX = Character.MAX_RADIX;
 
@@ -35,9 +36,26 @@ record Epoch(Layout layout, String id, Reign reign, long base) {
         return new Epoch(layout, id, new Reign(Long.parseLong(parts[1], RADIX)), Long.parseLong(parts[2], RADIX));
     }
 
-    /** The node that exists until the epoch is retired. Only after that are the epoch's other nodes deleted. */
+    /** Says which epoch a newcomer should join. */
     String pointer() {
         return layout.current() + "/" + id;
+    }
+
+    /**
+     * The epoch is void once this node is gone. A recursive deletion, ours or an administrator's, takes the deepest nodes
+     * first, so it voids the epoch before it removes a claim that a waiter could take for released.
+     */
+    String tripwire() {
+        return root() + TRIPWIRE;
+    }
+
+    /** The nodes that it begins with, each after its parent. */
+    List<String> firstNodes() {
+        List<String> paths = new ArrayList<>(List.of(sessions(), claims(), pointer()));
+        for (String path = tripwire(); !path.equals(layout.root()); path = Layout.parentOf(path)) {
+            paths.addFirst(path);
+        }
+        return paths;
     }
 
     String root() {
@@ -73,7 +91,7 @@ record Epoch(Layout layout, String id, Reign reign, long base) {
     }
 
     Op check() {
-        return Op.check(pointer(), Call.ANY_VERSION);
+        return Op.check(tripwire(), Call.ANY_VERSION);
     }
 
     /** Whether the leader that made this write is still the one under which the epoch began. */
@@ -81,13 +99,13 @@ record Epoch(Layout layout, String id, Reign reign, long base) {
         return reign.continuesAs(call.reignOf(written));
     }
 
-    /** Sends reads, then checks the pointer: if it is still there, what they found missing was not cleared away. */
+    /** Sends reads, then checks the tripwire: if it is still there, what they found missing was not cleared away. */
     Call.Answers read(Call call, List<Op> reads) {
         if (reads.isEmpty()) {
             return call.read(reads);
         }
         List<Op> checked = new ArrayList<>(reads);
-        checked.add(Op.getData(pointer()));
+        checked.add(Op.getData(tripwire()));
         return call.read(checked).voidUnlessLastExists();
     }
 
@@ -96,10 +114,9 @@ record Epoch(Layout layout, String id, Reign reign, long base) {
         read(call, List.of(Op.getData(root()))).await();
     }
 
-    /** Does nothing if it has been retired already. */
-    void retire(Call call) {
-        call.write(List.of(
-                        Op.delete(pointer(), Call.ANY_VERSION), call.create(layout.current() + "/" + RETIRED + id, "")))
+    /** Voids the epoch with this id, unless it is void already. */
+    static void retire(Call call, Layout layout, String id) {
+        call.write(List.of(Op.delete(layout.root() + "/" + id + TRIPWIRE, Call.ANY_VERSION)))
                 .await();
     }
 }

@@ -93,6 +93,11 @@ record Facts(LastTurn turn, Map<Long, String> claims, Map<String, String> versio
             }
         }
         for (String name : records) {
+            if (answers.exists(next) && answers.children(next).isEmpty()) {
+                // A recursive deletion broke off here. Finishing it fails if the record has a version after all.
+                call.write(List.of(Op.delete(epoch.layout().record(name), Call.ANY_VERSION)))
+                        .await();
+            }
             answers.children(next++).forEach(version -> facts.versions.put(name, version));
         }
         return facts;

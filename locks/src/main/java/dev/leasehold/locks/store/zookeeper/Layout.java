@@ -13,8 +13,9 @@ import java.util.regex.Pattern;
  *
  * <pre>
  * /PREFIX/NAMESPACE/LOCK                    data: the format
- *   current/EPOCH                           the only child; retired-EPOCH or none while no epoch is current
+ *   current/EPOCH                           the only child; none before the first epoch
  *   records/GROUP/BUCKET/NAME/VERSION       data of NAME: the version and the value
+ *   EPOCH/tripwire/1/2/3/4                  deleting it voids the epoch
  *   EPOCH/began                             data: the first session's wall clock
  *   EPOCH/sessions/ID                       data: details
  *   EPOCH/sessions/ID/pulse                 data: the wall clock at the last renewal

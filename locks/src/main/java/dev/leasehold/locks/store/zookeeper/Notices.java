@@ -37,7 +37,7 @@ final class Notices {
         if (current == null || !current.connection.equals(call.connection()) || !current.epoch.equals(epoch)) {
             current = new Watch(call.connection(), epoch, listening);
             // Unless the watch hears of the epoch's retirement, it would take the clearing away for departures.
-            call.connection().watch(epoch.pointer(), current, AddWatchMode.PERSISTENT);
+            call.connection().watch(epoch.tripwire(), current, AddWatchMode.PERSISTENT);
             epoch.verify(call);
             watch = current;
         }
@@ -73,14 +73,14 @@ final class Notices {
         final Set<String> buckets = ConcurrentHashMap.newKeySet();
         final AtomicReferenceArray<@Nullable ClaimNode> arrivals = new AtomicReferenceArray<>(REMEMBERED_ARRIVALS);
         private final Store.Listener listener;
-        private final String pointer;
+        private final String tripwire;
         private boolean retired;
 
         Watch(Connection connection, Epoch epoch, Store.Listener listener) {
             this.connection = connection;
             this.epoch = epoch;
             this.listener = listener;
-            this.pointer = epoch.pointer();
+            this.tripwire = epoch.tripwire();
         }
 
         @Override
@@ -89,7 +89,7 @@ final class Notices {
             if (retired) {
                 return;
             }
-            if (event.getType() == Event.EventType.None || path.equals(pointer)) {
+            if (event.getType() == Event.EventType.None || path.equals(tripwire)) {
                 retired = true;
                 listener.changed();
             } else if (buckets.contains(Layout.parentOf(path))) {

@@ -3,6 +3,7 @@ package dev.leasehold.locks.store.zookeeper;
 import dev.leasehold.locks.store.Store;
 import dev.leasehold.locks.store.StoreException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.apache.zookeeper.KeeperException;
@@ -29,31 +30,39 @@ record Opening(Call call, Layout layout, Connector traffic) {
                 continue;
             }
             checkFormat(root.text());
-            if (!tick.succeeded()) {
+            if (!tick.succeeded() || found.children(1).isEmpty()) {
+                restorePointer();
                 continue;
-            }
-            if (found.children(1).size() != 1) {
-                throw foreignNodes();
             }
             Stat now = tick.stat(0);
             String pointer = found.children(1).getFirst();
-            if (pointer.equals(NONE) || pointer.startsWith(Epoch.RETIRED)) {
-                long clockMicros = (now.getMtime() + 1 + ttl.toMillis()) * 1000;
-                long floor = Math.max(Math.max(highestToken, clockMicros), highestTokenOf(pointer));
-                Epoch next = Epoch.random(layout, call.reignOf(now), floor + 1);
-                if (begin(next, pointer)) {
-                    clearAway(found.children(2));
-                    return next;
-                }
-            } else {
-                Epoch epoch = Epoch.parse(layout, pointer);
-                if (epoch.reigns(call, now) && (pointer.equals(lastEpoch) || epoch.base() > highestToken)) {
-                    return epoch;
-                }
-                // Retiring it first stops its counters, so that the next epoch can start above them.
-                epoch.retire(call);
+            Epoch stored = pointer.equals(NONE) ? null : Epoch.parse(layout, pointer);
+            if (stored != null
+                    && stored.reigns(call, now)
+                    && (pointer.equals(lastEpoch) || stored.base() > highestToken)
+                    && call.read(List.of(Op.getData(stored.tripwire()))).exists(0)) {
+                return stored;
+            }
+            List<String> earlier = found.children(2).stream()
+                    .filter(name -> !Set.of(Layout.CURRENT, Layout.RECORDS).contains(name))
+                    .toList();
+            // Retiring an epoch first stops its counters, so that the next can start above them.
+            earlier.forEach(id -> Epoch.retire(call, layout, id));
+            long clockMicros = (now.getMtime() + 1 + ttl.toMillis()) * 1000;
+            long floor = Math.max(Math.max(highestToken, clockMicros), stored == null ? 0 : highestTokenOf(stored));
+            Epoch next = Epoch.random(layout, call.reignOf(now), floor + 1);
+            if (begin(next, pointer)) {
+                clearAway(earlier);
+                return next;
             }
         }
+    }
+
+    /** A recursive deletion that broke off can leave the lock without one. Both writes fail if it has one. */
+    private void restorePointer() {
+        call.write(List.of(Op.delete(layout.current(), Call.ANY_VERSION))).await();
+        call.write(List.of(call.create(layout.current(), ""), call.create(layout.current() + "/" + NONE, "")))
+                .await();
     }
 
     private void checkPrefix() {
@@ -67,17 +76,14 @@ record Opening(Call call, Layout layout, Connector traffic) {
 
     private void checkFormat(String format) {
         if (!format.matches("[0-9]{1,9}")) {
-            throw foreignNodes();
+            throw new StoreException(
+                    StoreException.Reason.MISCONFIGURED,
+                    "the znode " + layout.root()
+                            + " is not as Leasehold wrote it; delete it, or choose another prefix");
         }
         if (Integer.parseInt(format) > Store.FORMAT) {
             throw StoreException.newerFormat(Integer.parseInt(format));
         }
-    }
-
-    private StoreException foreignNodes() {
-        return new StoreException(
-                StoreException.Reason.MISCONFIGURED,
-                "the znode " + layout.root() + " is not as Leasehold wrote it; delete it, or choose another prefix");
     }
 
     private void createLock() {
@@ -97,11 +103,7 @@ record Opening(Call call, Layout layout, Connector traffic) {
         }
     }
 
-    private long highestTokenOf(String pointer) {
-        if (pointer.equals(NONE)) {
-            return 0;
-        }
-        Epoch retired = Epoch.parse(layout, pointer.substring(Epoch.RETIRED.length()));
+    private long highestTokenOf(Epoch retired) {
         List<String> buckets = call.children(retired.claims());
         Call.Answers answers = call.read(buckets.stream()
                 .map(bucket -> Op.getData(retired.claims() + "/" + bucket))
@@ -119,20 +121,13 @@ record Opening(Call call, Layout layout, Connector traffic) {
     }
 
     private boolean begin(Epoch epoch, String oldPointer) {
-        return call.write(List.of(
-                        Op.delete(layout.current() + "/" + oldPointer, Call.ANY_VERSION),
-                        call.create(epoch.pointer(), ""),
-                        call.create(epoch.root(), ""),
-                        call.create(epoch.sessions(), ""),
-                        call.create(epoch.claims(), "")))
-                .succeeded();
+        List<Op> steps = new ArrayList<>(List.of(Op.delete(layout.current() + "/" + oldPointer, Call.ANY_VERSION)));
+        epoch.firstNodes().forEach(path -> steps.add(call.create(path, "")));
+        return call.write(steps).succeeded();
     }
 
     /** Deletes earlier epochs in the background. What it leaves is found again when the next epoch begins. */
-    private void clearAway(List<String> childrenOfLock) {
-        List<String> epochs = childrenOfLock.stream()
-                .filter(name -> !Set.of(Layout.CURRENT, Layout.RECORDS).contains(name))
-                .toList();
+    private void clearAway(List<String> epochs) {
         if (epochs.isEmpty()) {
             return;
         }

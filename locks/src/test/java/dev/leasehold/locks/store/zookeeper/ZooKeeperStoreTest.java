@@ -70,8 +70,9 @@ class ZooKeeperStoreTest {
         session.endThrough(session.store);
 
         assertThat(ZKUtil.listSubTreeBFS(admin, root + "/" + session.epoch))
-                .allMatch(path -> path.matches(".*/" + session.epoch + "(/began|/sessions|/claims(/[0-9a-f]{4})?)?"))
-                .hasSizeLessThanOrEqualTo(1024 + 4);
+                .allMatch(path ->
+                        path.matches(".*/" + session.epoch + "(/began|/tripwire.*|/sessions|/claims(/[0-9a-f]{4})?)?"))
+                .hasSizeLessThanOrEqualTo(1024 + 9);
     }
 
     @Test
@@ -175,6 +176,39 @@ class ZooKeeperStoreTest {
         assertThatExceptionOfType(SessionVoidException.class).isThrownBy(() -> waiter.queue("key"));
         assertThat(heard.tokens).isEmpty();
         assertThat(heard.changes).hasValue(1);
+    }
+
+    @Test
+    void aRecursiveDeletionFreesNoWaiterAndIsRecoveredFromWhereverItBreaksOff()
+            throws KeeperException, InterruptedException {
+        ZooKeeperBackend waiters = backend(PATIENT, port);
+        ZooKeeperBackend holders = backend(PATIENT, port);
+        for (int deletions = 1, nodes = 1; deletions <= nodes; deletions++) {
+            LockName name = TestBackends.freshLock();
+            Heard heard = new Heard();
+            var holder = new StoreSession(holders.store(name));
+            Claim held = holder.add("key");
+            holder.apply(StoreSession.write("value/key", null, "old", held));
+            var waiter = new StoreSession(waiters.store(name));
+            waiter.store.listen(heard);
+            waiter.add("key");
+
+            // In the order of the command deleteall.
+            List<String> tree =
+                    ZKUtil.listSubTreeBFS(admin, "/leasehold/" + name).reversed();
+            nodes = tree.size();
+            for (String path : tree.subList(0, deletions)) {
+                admin.delete(path, -1);
+            }
+
+            assertThatExceptionOfType(SessionVoidException.class).isThrownBy(() -> waiter.queue("key"));
+            assertThatExceptionOfType(SessionVoidException.class).isThrownBy(holder::renew);
+            assertThat(heard.tokens).isEmpty();
+            var next = new StoreSession(holder.store, holder.store.open(holder.epoch, held.token(), TTL));
+            assertThat(next.epoch).isNotEqualTo(holder.epoch);
+            assertThat(next.apply(StoreSession.write("value/key", null, "new", next.add("key"))))
+                    .isEqualTo(Result.Plain.DONE);
+        }
     }
 
     @Test
