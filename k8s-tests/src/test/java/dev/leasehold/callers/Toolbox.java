@@ -57,6 +57,15 @@ enum Toolbox {
         command.addAll(arguments);
         // The sidecar is on loopback, so a proxy that the image names must be passed by.
         return new Caller(
-                command, Map.of("PATH", folder.toString(), "LEASEHOLD_URL", url, "http_proxy", Site.NOBODY_LISTENS));
+                command,
+                Map.of(
+                        "name",
+                        "inherited",
+                        "PATH",
+                        folder.toString(),
+                        "LEASEHOLD_URL",
+                        url,
+                        "http_proxy",
+                        Site.NOBODY_LISTENS));
     }
 }

@@ -28,14 +28,14 @@ class WrapperTest {
 
     @ParameterizedTest
     @EnumSource
-    void passesOnInputOutputArgumentsAndStatus(Toolbox tools) {
-        String script = "/bin/cat; printf '[%s]' \"$@\"; echo complaint >&2; exit 42";
+    void passesOnInputOutputArgumentsEnvironmentAndStatus(Toolbox tools) {
+        String script = "/bin/cat; printf '[%s]' \"$@\" $name; echo complaint >&2; exit 42";
 
         Caller run =
                 tools.call(SITE.url(), List.of(lock, "--", "/bin/sh", "-c", script, "sh", "a  b", "", "$x*", "--"));
 
         run.give("one\n two\\").assertExit(42);
-        assertThat(run.output()).isEqualTo("one\n two\\[a  b][][$x*][--]");
+        assertThat(run.output()).isEqualTo("one\n two\\[a  b][][$x*][--][inherited]");
         assertThat(run.errors()).isEqualTo("complaint\n");
     }
 
