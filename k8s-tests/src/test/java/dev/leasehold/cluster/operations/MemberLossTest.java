@@ -38,16 +38,14 @@ class MemberLossTest {
         members.redis(first, "set marker kept");
 
         loseAndReplace(first, members, contest);
-        String second = members.primary(first);
-        assertThat(second).isNotEqualTo(first);
+        String second = members.awaitPrimaryOtherThan(first, first);
 
         // The Sentinels still name the member that comes back empty.
         members.remove(members.names());
         members.wipe(List.of(second));
         members.bringBack();
 
-        String third = members.primary(first);
-        assertThat(third).isNotEqualTo(second);
+        String third = members.awaitPrimaryOtherThan(second, first);
         members.awaitOnlyPrimary(third);
         assertThat(members.names())
                 .allMatch(member -> members.redis(member, "get marker").equals("kept"));

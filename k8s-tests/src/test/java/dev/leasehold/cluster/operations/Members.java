@@ -67,6 +67,10 @@ record Members(Sandbox sandbox, String backend) {
                 .split("\\.", -1)[0];
     }
 
+    String awaitPrimaryOtherThan(String old, String asked) {
+        return Cluster.await("a failover from " + old).until(() -> primary(asked), primary -> !primary.equals(old));
+    }
+
     void awaitOnlyPrimary(String primary) {
         Cluster.await(primary + " to be the only primary")
                 .until(

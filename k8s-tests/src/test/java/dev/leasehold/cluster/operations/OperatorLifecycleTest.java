@@ -125,11 +125,13 @@ class OperatorLifecycleTest {
         Cluster.await("the operator to go").until(() -> Cluster.operatorPods().isEmpty());
         assertThat(Cluster.kubectl("get", "crd", CRD, "-o", "name")).endsWith(CRD);
         Cluster.client().namespaces().withName(late.name()).delete();
-        String witness = members.names().getLast();
-        String first = members.primary(witness);
+        String first = members.primary(members.names().getFirst());
+        String witness = members.names().stream()
+                .filter(name -> !name.equals(first))
+                .findFirst()
+                .orElseThrow();
         members.remove(List.of(first));
-        String chosen =
-                Cluster.await("a failover").until(() -> members.primary(witness), primary -> !primary.equals(first));
+        String chosen = members.awaitPrimaryOtherThan(first, witness);
         members.bringBack();
         awaitGone(late);
 
