@@ -22,6 +22,16 @@ final class Batch {
     private final Arguments steps = new Arguments();
     private int adds;
     private long tokenFloor;
+    private boolean needsRoom;
+
+    /** Makes a full server refuse the batch. That is for new claims and values, not for keeping those that exist. */
+    void needRoom() {
+        needsRoom = true;
+    }
+
+    Script script() {
+        return needsRoom ? Script.GROWING_BATCH : Script.BATCH;
+    }
 
     /** Answers {@link Replies#added}, with the claims ahead that the caller does not know. */
     void add(Claim claim, long knownUpTo) {
@@ -101,6 +111,16 @@ final class Batch {
     /** Answers {@link Replies#written}: a conflict if the record, or a claim on the key, has a higher token. */
     void writeRanked(String name, String key, byte[] record) {
         steps.add("rank").add(name).add(ClaimFormat.head(key)).add(record);
+    }
+
+    /** Notes that a write of this rank may follow, until one of at least that rank is stored. No answer. */
+    void intend(String name, long rank) {
+        steps.add("intend").add(name).add(Digits.of(rank));
+    }
+
+    /** Takes back {@link #intend}, for a write that is sent to no node. No answer. */
+    void withdraw(String name, long rank) {
+        steps.add("withdraw").add(name).add(Digits.of(rank));
     }
 
     /** What the answer to an operation's step means. */

@@ -19,6 +19,12 @@ final class Operations {
         };
     }
 
+    /** Whether it brings a new claim or value, which a full server must refuse. */
+    static boolean needsRoom(Operation operation) {
+        return operation instanceof Operation.Add
+                || (operation instanceof Operation.WriteRecord write && write.value() != null);
+    }
+
     /** The key on whose queue an operation must keep its place among the others. */
     static Optional<String> keyOf(Operation operation) {
         return operation instanceof Operation.Peek peek

@@ -22,9 +22,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param byNode the copies of the nodes that have one
  * @param answered how many nodes answered
+ * @param unfinished a node knows of a write that has not ended, and that any other node may have or yet get
  * @param clocks reads get the earliest and writes the latest, so that no skew makes a record seem older than it is
  */
-record RecordCopies(String name, Map<Integer, StoredRecord> byNode, int answered, LongSummaryStatistics clocks) {
+record RecordCopies(
+        String name,
+        Map<Integer, StoredRecord> byNode,
+        int answered,
+        boolean unfinished,
+        LongSummaryStatistics clocks) {
     /** From a round whose answers are the reads of these names. */
     static List<RecordCopies> read(List<String> names, Tally<Answer> tally) {
         return IntStream.range(0, names.size())
@@ -35,8 +41,10 @@ record RecordCopies(String name, Map<Integer, StoredRecord> byNode, int answered
                                             answer.items().get(place))
                                     .records()
                                     .forEach(copy -> byNode.put(node, copy)));
+                    boolean unfinished = tally.answers().values().stream()
+                            .anyMatch(answer -> Replies.hasIntent(answer.items().get(place)));
                     return new RecordCopies(
-                            names.get(place), byNode, tally.answers().size(), clocks(tally, place));
+                            names.get(place), byNode, tally.answers().size(), unfinished, clocks(tally, place));
                 })
                 .toList();
     }
@@ -60,7 +68,21 @@ record RecordCopies(String name, Map<Integer, StoredRecord> byNode, int answered
                         .array();
     }
 
-    boolean agree() {
+    /** Whether every later read will find the same, unless a new write begins. */
+    boolean settled() {
+        return !unfinished && agree();
+    }
+
+    /** The latest copy under a new rank. If there is none, a deletion, to outrank what other nodes may have. */
+    byte[] reranked(long rank) {
+        return encode(
+                highest().map(StoredRecord::version).orElseGet(LockState::randomId),
+                highest().map(StoredRecord::storeMillis).orElseGet(clocks::getMax),
+                rank,
+                latest().map(StoredRecord::value).orElse(null));
+    }
+
+    private boolean agree() {
         return byNode.isEmpty()
                 || (byNode.size() == answered
                         && byNode.values().stream()

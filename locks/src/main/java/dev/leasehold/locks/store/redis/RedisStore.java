@@ -81,9 +81,10 @@ final class RedisStore implements Store {
     }
 
     private List<Result> run(Turn turn, List<? extends Operation> operations, Duration patience) {
-        Arguments arguments = plan(operations).arguments(Digits.of(turn.number()), 1, 0);
+        Batch batch = plan(operations);
+        Arguments arguments = batch.arguments(Digits.of(turn.number()), 1, 0);
         LockScripts.Reply reply =
-                scripts.run(Script.BATCH, turn.epoch(), turn.session(), arguments, Deadline.after(patience));
+                scripts.run(batch.script(), turn.epoch(), turn.session(), arguments, Deadline.after(patience));
         if (reply.status() == LockScripts.Status.VOID) {
             throw new SessionVoidException();
         }
@@ -113,6 +114,9 @@ final class RedisStore implements Store {
         batch.remove(removals);
         Map<String, Long> readAbove = HashMap.newHashMap(rest.size());
         for (Operation operation : rest) {
+            if (Operations.needsRoom(operation)) {
+                batch.needRoom();
+            }
             switch (operation) {
                 case Operation.Add add -> plan(add, readAbove, batch);
                 case Operation.Remove(Claim claim) -> batch.remove(List.of(claim));

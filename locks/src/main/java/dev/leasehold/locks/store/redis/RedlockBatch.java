@@ -97,7 +97,7 @@ final class RedlockBatch {
     }
 
     private void contend() {
-        var contest = new RedlockContest(session, claims(Stage.PUTS), claims(Stage.REMOVALS), claims(Stage.ADDS));
+        var contest = new RedlockContest(session, claims(Stage.PUTS), claims(Stage.REMOVALS), claims(Stage.ADDS), true);
         contest.finish(_ -> {}, Quorum.anyMajority());
         answer(
                 Stage.ADDS,

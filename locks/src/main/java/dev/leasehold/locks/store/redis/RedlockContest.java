@@ -28,11 +28,16 @@ final class RedlockContest {
     private final List<Result> results;
     private final List<Integer> winning;
 
-    /** Runs the first round, which also puts and removes claims. {@link #finish} must follow. */
-    RedlockContest(RedlockSession session, List<Claim> put, List<Claim> removed, List<Claim> wanted) {
+    /**
+     * Runs the first round, which also puts and removes claims. {@link #finish} must follow.
+     *
+     * @param needsRoom whether full nodes must refuse it
+     */
+    RedlockContest(
+            RedlockSession session, List<Claim> put, List<Claim> removed, List<Claim> wanted, boolean needsRoom) {
         this.session = session;
         this.wanted = wanted;
-        bids = session.send(put, removed, this::bid);
+        bids = session.send(put, removed, batch -> bid(batch, needsRoom));
         try {
             offers = session.await(
                     bids,
@@ -75,7 +80,10 @@ final class RedlockContest {
         return settled;
     }
 
-    private void bid(Batch batch) {
+    private void bid(Batch batch, boolean needsRoom) {
+        if (needsRoom) {
+            batch.needRoom();
+        }
         Set<String> keys = new HashSet<>();
         for (Claim claim : wanted) {
             if (!keys.add(claim.key())) {

@@ -161,7 +161,8 @@ final class RedlockLane {
     private Answer run(String turn, Batch batch, Deadline deadline) {
         LockScripts.Reply reply = quorum.call(
                 node,
-                () -> scripts.run(Script.BATCH, epoch, session, batch.arguments(turn, quorum.size(), node), deadline));
+                () -> scripts.run(
+                        batch.script(), epoch, session, batch.arguments(turn, quorum.size(), node), deadline));
         if (reply.status() == LockScripts.Status.VOID) {
             throw new SessionVoidException();
         }

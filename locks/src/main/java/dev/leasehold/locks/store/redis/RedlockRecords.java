@@ -25,6 +25,9 @@ import java.util.stream.IntStream;
  * Linearizable records on Redlock. A writer wins a claim on the record's name, reads a majority, and writes a copy
  * ranked by that claim's token. A reader that finds the copies in agreement needs no claim. Otherwise it writes the
  * latest one back like a writer, since no later read may see less.
+ *
+ * <p>A write that fails may have reached only nodes that a reader does not hear. So a writer leaves its intent on the
+ * majority that it reads, and a reader that meets an intent writes back too, which outranks the write for good.
  */
 final class RedlockRecords {
     /** Longer than any write is on its way, so that none can bring a deleted record back. */
@@ -50,13 +53,12 @@ final class RedlockRecords {
     void apply(Map<String, List<Request>> requests) {
         Map<String, List<Request>> open = new LinkedHashMap<>(requests);
         List<String> onlyRead = open.entrySet().stream()
-                .filter(entry ->
-                        entry.getValue().stream().noneMatch(request -> request.operation() instanceof WriteRecord))
+                .filter(entry -> !hasWrite(entry.getValue()))
                 .map(Map.Entry::getKey)
                 .toList();
         if (!onlyRead.isEmpty()) {
             for (RecordCopies copies : reads.records(onlyRead)) {
-                if (copies.agree()) {
+                if (copies.settled()) {
                     take(open, copies.name())
                             .forEach(request -> request.answer().accept(copies.asRead(copies.latest())));
                 }
@@ -91,7 +93,7 @@ final class RedlockRecords {
             var batch = new Batch();
             page.stream()
                     .filter(copies -> copies.answered() == nodes
-                            && copies.agree()
+                            && copies.settled()
                             && copies.latest().isEmpty())
                     .flatMap(copies -> copies
                             .highest()
@@ -112,28 +114,39 @@ final class RedlockRecords {
                 List.of(),
                 open.keySet().stream()
                         .map(name -> RedlockKeys.forRecord(name, session.id()))
-                        .toList());
+                        .toList(),
+                open.values().stream()
+                        .flatMap(List::stream)
+                        .map(Request::operation)
+                        .anyMatch(Operations::needsRoom));
         List<Claim> won = contest.winners();
+        List<Claim> writers = won.stream()
+                .filter(claim -> hasWrite(Objects.requireNonNull(open.get(RedlockKeys.recordOf(claim)))))
+                .toList();
         List<String> names = won.stream().map(RedlockKeys::recordOf).toList();
         List<Write> writes = new ArrayList<>();
+        List<Claim> withdrawn = new ArrayList<>();
         RedlockSession.Sent last;
         try {
             Tally<Answer> read = contest.finish(
-                    batch -> names.forEach(name -> batch.read(new Operation.ReadRecord(name))),
+                    batch -> {
+                        names.forEach(name -> batch.read(new Operation.ReadRecord(name)));
+                        writers.forEach(claim -> batch.intend(RedlockKeys.recordOf(claim), claim.token()));
+                    },
                     won.isEmpty() ? Quorum.anyMajority() : Quorum.everyNode());
             List<RecordCopies> copies = RecordCopies.read(names, read);
             for (int i = 0; i < won.size(); i++) {
                 Claim claim = won.get(i);
                 decide(copies.get(i), take(open, names.get(i)), claim.token())
-                        .ifPresent(copy -> writes.add(new Write(claim, copy)));
+                        .ifPresentOrElse(copy -> writes.add(new Write(claim, copy)), () -> withdrawn.add(claim));
             }
         } finally {
             // One script, so nobody comes between a node's release and its write.
-            last = session.send(
-                    List.of(),
-                    won,
-                    batch -> writes.forEach(write -> batch.writeRanked(
-                            RedlockKeys.recordOf(write.claim()), write.claim().key(), write.copy())));
+            last = session.send(List.of(), won, batch -> {
+                writes.forEach(write -> batch.writeRanked(
+                        RedlockKeys.recordOf(write.claim()), write.claim().key(), write.copy()));
+                withdrawn.forEach(claim -> batch.withdraw(RedlockKeys.recordOf(claim), claim.token()));
+            });
         }
         Predicate<Tally<Answer>> written = tally -> IntStream.range(0, writes.size())
                 .allMatch(place -> tally.votes().values().stream()
@@ -150,13 +163,7 @@ final class RedlockRecords {
     /** Answers one record's requests, and gives the copy that must be written for the answers to hold. */
     private Optional<byte[]> decide(RecordCopies copies, List<Request> requests, long rank) {
         Optional<StoredRecord> record = copies.latest();
-        Optional<byte[]> copy = copies.highest()
-                .filter(_ -> !copies.agree())
-                .map(highest -> RecordCopies.encode(
-                        highest.version(),
-                        highest.storeMillis(),
-                        rank,
-                        copies.latest().map(StoredRecord::value).orElse(null)));
+        Optional<byte[]> copy = copies.settled() ? Optional.empty() : Optional.of(copies.reranked(rank));
         for (Request request : requests) {
             if (!(request.operation() instanceof WriteRecord write)) {
                 request.answer().accept(copies.asRead(record));
@@ -180,6 +187,10 @@ final class RedlockRecords {
         }
         String version = record.map(StoredRecord::version).orElse(WriteRecord.ABSENT);
         return write.expected() == null || write.expected().equals(version) ? Result.Plain.DONE : Result.Plain.CONFLICT;
+    }
+
+    private static boolean hasWrite(List<Request> requests) {
+        return requests.stream().anyMatch(request -> request.operation() instanceof WriteRecord);
     }
 
     private static List<Request> take(Map<String, List<Request>> open, String name) {

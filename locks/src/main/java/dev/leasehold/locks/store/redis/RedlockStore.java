@@ -122,7 +122,7 @@ final class RedlockStore implements Store {
         Deadline deadline = epochs.deadline();
         Arguments arguments = batch.arguments("", 1, 0);
         var calls = quorum.onEach(node -> quorum.start(node, () -> {
-            LockScripts.Reply reply = nodes.get(node).run(Script.BATCH, epoch, "", arguments, deadline);
+            LockScripts.Reply reply = nodes.get(node).run(batch.script(), epoch, "", arguments, deadline);
             return new Answer(reply.status() == LockScripts.Status.VOTER, reply.answer(), 0);
         }));
         return quorum.await(calls, Answer::votes, Quorum.everyNode(), deadline).orThrow();

@@ -49,6 +49,11 @@ final class Replies {
         return WRITE_OUTCOMES.get((int) number(reply));
     }
 
+    /** Whether the record that was read has a write that {@link Batch#intend} announced and nothing has ended. */
+    static boolean hasIntent(Object reply) {
+        return number(list(reply).get(3)) == 1;
+    }
+
     static Result.Records records(Object reply) {
         String cursor = text(list(reply).get(1));
         List<?> fields = list(list(reply).get(2));

@@ -18,7 +18,11 @@ final class Script {
     /** Runs on a full server too, so that holders keep their leases. */
     static final Script SESSIONS = new Script("#!lua flags=allow-oom\n", "sessions.lua");
 
-    static final Script BATCH = new Script("#!lua\n", "batch.lua");
+    /** A full server refuses it before it has done anything. */
+    static final Script GROWING_BATCH = new Script("#!lua\n", "batch.lua");
+
+    /** Runs on a full server too, so that it can be read and emptied. */
+    static final Script BATCH = new Script("#!lua flags=allow-oom\n", "batch.lua");
 
     private final String source;
     private final Rawable digest;

@@ -119,6 +119,24 @@ local function writeRecord(name, expected, version, guard, keep, value)
   return 0
 end
 
+-- The field with the rank of a Redlock write that has begun here and not ended. No record's name has byte 255.
+local function intentOf(name)
+  return '\255' .. name
+end
+
+local function intend(name, rank)
+  if (call('HGET', records, intentOf(name)) or '') < rank then
+    durably('HSET', records, intentOf(name), rank)
+  end
+end
+
+local function dropIntent(name, upToRank)
+  local rank = call('HGET', records, intentOf(name))
+  if rank and rank <= upToRank then
+    durably('HDEL', records, intentOf(name))
+  end
+end
+
 -- A Redlock record's value starts with its writer's token. A writer is refused once a later one has come.
 local function writeRanked(name, head, record)
   local rank = record:sub(33, 48)
@@ -127,6 +145,7 @@ local function writeRanked(name, head, record)
     return 1
   end
   durably('HSET', records, name, record)
+  dropIntent(name, rank)
   return 0
 end
 
@@ -161,14 +180,20 @@ while at <= count do
     elseif step == 'own' then
       answer, at = claimsOf(session), at + 1
     elseif step == 'read' then
-      local record = call('HGET', records, a)
-      answer, at = {nowMillis(), '0', record and {a, record} or {}}, at + 2
+      local record, intent = unpack(call('HMGET', records, a, intentOf(a)))
+      answer, at = {nowMillis(), '0', record and {a, record} or {}, intent and 1 or 0}, at + 2
     elseif step == 'scan' then
       answer, at = {nowMillis(), unpack(call('HSCAN', records, b, 'MATCH', a .. '*', 'COUNT', '250'))}, at + 3
     elseif step == 'write' then
       answer, at = writeRecord(unpack(ARGV, at + 1, at + 6)), at + 7
     elseif step == 'rank' then
       answer, at = writeRanked(a, b, ARGV[at + 3]), at + 4
+    elseif step == 'intend' then
+      intend(a, b)
+      at = at + 3
+    elseif step == 'withdraw' then
+      dropIntent(a, b)
+      at = at + 3
     else
       return redis.error_reply('ERR unknown step')
     end

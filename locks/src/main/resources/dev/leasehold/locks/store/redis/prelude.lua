@@ -14,12 +14,12 @@ end
 local _, idAt = replication:find('master_replid:', 1, true)
 local server = replication:sub(idAt + 1, idAt + 40)
 
-local format, storedEpoch, storedServer, storedMembers, token, ceiling, sessions, late, turn = unpack(call(
-  'HMGET', state, 'format', 'epoch', 'server', 'members', 'token', 'ceiling', 'sessions', 'late', 'turn:' .. session))
+local format, storedEpoch, storedServer, storedOrders, storedMembers, token, ceiling, sessions, late, turn = unpack(call(
+  'HMGET', state, 'format', 'epoch', 'server', 'orders', 'members', 'token', 'ceiling', 'sessions', 'late',
+  'turn:' .. session))
 if format and tonumber(format) > FORMAT then
   return redis.error_reply('NEWERFORMAT ' .. format)
 end
-local current = storedEpoch == epoch and storedServer == server
 local status = late and LATE or VOTER
 
 -- Unless it is configured, the number of members is the highest ever seen, so replicas that are cut off still count.
@@ -36,6 +36,24 @@ end
 if members ~= (tonumber(storedMembers) or 1) then
   call('HSET', state, 'members', members)
 end
+
+-- How often this server has been told its role.
+local function roleOrders()
+  local stats, count = call('INFO', 'commandstats'), 0
+  for _, label in ipairs({'cmdstat_slaveof:calls=', 'cmdstat_replicaof:calls='}) do
+    local _, last = stats:find(label, 1, true)
+    count = count + (last and tonumber(stats:match('^%d+', last + 1)) or 0)
+  end
+  return count
+end
+
+-- A deposed primary that is promoted before it was demoted keeps its replication id, although another has served
+-- meanwhile. The server's own count shows that to every caller, however old the caller's news from Sentinel is.
+if members > 1 and counting ~= 'shard' and storedServer == server and tonumber(storedOrders) ~= roleOrders() then
+  call('HDEL', state, 'server')
+  storedServer = false
+end
+local current = storedEpoch == epoch and storedServer == server
 
 -- Sessions and claims are void after a restart, so they are kept out of the append-only file and cost no fsync.
 redis.set_repl(redis.REPL_REPLICA)

@@ -9,8 +9,8 @@ local now = nowMillis()
 local function begin(id, floor, ttlMillis)
   local start = digits(math.max(tonumber(floor), tonumber(ceiling) or 0, (now + 1 + ttlMillis) * 1000))
   durably('UNLINK', state, claims)
-  durably('HSET', state, 'format', FORMAT, 'epoch', id, 'server', server, 'members', members,
-    'start', start, 'token', start, 'ceiling', start)
+  durably('HSET', state, 'format', FORMAT, 'epoch', id, 'server', server, 'orders', roleOrders(),
+    'members', members, 'start', start, 'token', start, 'ceiling', start)
 end
 
 -- A session is its pulse, the two clocks of its last renewal, and its details.

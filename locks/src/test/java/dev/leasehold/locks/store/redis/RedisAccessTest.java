@@ -19,6 +19,7 @@ import dev.leasehold.locks.settings.BackendSettings;
 import dev.leasehold.locks.settings.BackendSettings.RedisMode;
 import dev.leasehold.locks.store.Claim;
 import dev.leasehold.locks.store.Operation;
+import dev.leasehold.locks.store.Result;
 import dev.leasehold.locks.store.Store;
 import dev.leasehold.locks.store.StoreSession;
 import dev.leasehold.testbed.Authority;
@@ -180,15 +181,28 @@ class RedisAccessTest extends RedisFixture {
         assertThat(session.renew().sessions()).hasSize(1);
     }
 
-    @Test
-    void aFullServerRenewsButAddsNothing() {
-        var redis = closing(RedisDeployments.standalone(DEFAULT_PROGRAM));
-        var session = new StoreSession(store(STANDALONE, redis.ports()));
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3})
+    void fullServersTakeNothingNewButCanBeEmptied(int count) {
+        var redis = closing(new IndependentServers(count, DEFAULT_PROGRAM, null));
+        Store store = store(count == 1 ? STANDALONE : REDLOCK, redis.ports());
+        var session = eventually(() -> new StoreSession(store));
+        Claim held = session.add("key");
+        session.apply(StoreSession.write("value/key", null, "v", null));
 
-        redis.servers().getFirst().ask(admin -> admin.configSet("maxmemory", "1"));
+        redis.servers().forEach(server -> server.ask(admin -> admin.configSet("maxmemory", "1")));
 
-        assertThat(session.renew().sessions()).hasSize(1);
+        session.remove(held);
+        assertThat(session.queue("key")).isEmpty();
+        assertThat(store.look(session.epoch, List.of(new Operation.Peek("key", 1))))
+                .containsExactly(new Result.Claims(List.of()));
+        assertThat(session.read("value/key")).hasSize(1);
+        assertThat(session.apply(StoreSession.write("value/key", null, null, null)))
+                .isEqualTo(Result.Plain.DONE);
+        assertThat(session.renew().sessions()).isNotEmpty();
         assertFails(() -> session.add("key"), MISCONFIGURED, "maxmemory");
+        assertFails(() -> session.apply(StoreSession.write("value/key", null, "v", null)), MISCONFIGURED, "maxmemory");
+        assertThat(eventually(() -> session.read("value/key"))).isEmpty();
     }
 
     @Test

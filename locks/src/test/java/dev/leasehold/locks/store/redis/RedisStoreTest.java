@@ -1,6 +1,7 @@
 package dev.leasehold.locks.store.redis;
 
 import static dev.leasehold.locks.settings.BackendSettings.RedisMode.CLUSTER;
+import static dev.leasehold.locks.settings.BackendSettings.RedisMode.SENTINEL;
 import static dev.leasehold.locks.settings.BackendSettings.RedisMode.STANDALONE;
 import static dev.leasehold.locks.store.StoreException.Reason.NO_MAJORITY;
 import static dev.leasehold.locks.store.StoreException.Reason.UNREACHABLE;
@@ -16,6 +17,7 @@ import dev.leasehold.testbed.redis.ManagedPrimary;
 import dev.leasehold.testbed.redis.RedisCluster;
 import dev.leasehold.testbed.redis.RedisDeployments;
 import dev.leasehold.testbed.redis.RedisServer;
+import dev.leasehold.testbed.redis.SentinelGroup;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -198,6 +200,39 @@ class RedisStoreTest extends RedisFixture {
     }
 
     @Test
+    void aPrimaryThatSentinelPromotesWithoutHavingDemotedItEndsItsEpoch() {
+        SentinelGroup group = closing(RedisDeployments.sentinel());
+        group.sentinels().subList(1, 3).forEach(RedisServer::kill);
+        List<Integer> sentinel = group.ports().subList(0, 1);
+        RedisServer first = group.primary();
+        // It makes no call during the failovers, so it never asks Sentinel again.
+        Store unaware = store(SENTINEL, sentinel);
+        var before = eventually(() -> new StoreSession(unaware));
+        String history = info(first, "master_replid:");
+
+        first.cutReplication();
+        first.ask(redis -> redis.aclSetUser("default", "-slaveof", "-replicaof", "+slaveof|no", "+replicaof|no"));
+        group.failOver();
+        RedisServer second = group.primary();
+        Store informed = store(SENTINEL, sentinel);
+        var between = eventually(() -> new StoreSession(informed));
+        group.servers().stream()
+                .filter(server -> server.port() != first.port() && server.port() != second.port())
+                .forEach(RedisServer::kill);
+        group.failOver();
+        first.healReplication();
+        // Sentinel would take ten seconds to do this.
+        second.ask(redis -> redis.replicaof(first.host(), first.port()));
+
+        assertThat(info(first, "master_replid:")).isEqualTo(history);
+        String after = eventually(() -> unaware.open(before.epoch, 0, StoreSession.TTL));
+        assertThat(after).isNotIn(before.epoch, between.epoch);
+        assertThat(eventually(() -> informed.open(between.epoch, 0, StoreSession.TTL)))
+                .isEqualTo(after);
+        assertVoid(before::renew);
+    }
+
+    @Test
     void thePromotedReplicaOfAPairGoesOnAloneAndTheOldPrimaryCannot() {
         RedisCluster cluster = closing(new RedisCluster(2, DEFAULT_PROGRAM, null));
         int slot = RedisCluster.slotOf(lock.toString());
@@ -239,9 +274,13 @@ class RedisStoreTest extends RedisFixture {
     }
 
     private static String appendOnlySize(RedisServer server) {
-        return server.ask(redis -> redis.info("persistence"))
+        return info(server, "aof_current_size:");
+    }
+
+    private static String info(RedisServer server, String field) {
+        return server.<String>ask(Jedis::info)
                 .lines()
-                .filter(line -> line.startsWith("aof_current_size"))
+                .filter(line -> line.startsWith(field))
                 .findFirst()
                 .orElseThrow();
     }

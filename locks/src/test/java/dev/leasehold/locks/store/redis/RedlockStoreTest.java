@@ -4,6 +4,7 @@ import static dev.leasehold.locks.settings.BackendSettings.RedisMode.REDLOCK;
 import static dev.leasehold.locks.store.StoreException.Reason.NO_MAJORITY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.leasehold.locks.store.Claim;
 import dev.leasehold.locks.store.Operation;
@@ -29,6 +30,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Three nodes, which two sessions reach through links of their own. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -84,6 +87,9 @@ class RedlockStoreTest extends RedisFixture {
 
     @Test
     void aListingShowsTheTokenThatWonAndNotTheOfferOfANodeThatLags() {
+        // A node whose replies are lost cannot ask for a script, so it must have it already.
+        mine.remove(mine.add("key"));
+        patiently().until(() -> renewsEverywhere(mine));
         node(2).ask(redis -> redis.hincrBy(key("state"), "token", 10_000_000));
         myLinks.get(2).swallowReplies();
 
@@ -233,6 +239,37 @@ class RedlockStoreTest extends RedisFixture {
                 .isTrue();
     }
 
+    @ParameterizedTest(name = "there was a value: {0}")
+    @ValueSource(booleans = {true, false})
+    void aWriteThatReachedOneNodeStaysHiddenOnceTheNextHolderHasReadPastIt(boolean existed) {
+        if (existed) {
+            mine.apply(StoreSession.write("value/key", null, "old", null));
+        }
+        List<String> old = versions(mine);
+        // Only the last round carries the value, and only node 2 takes one of this size.
+        int limit = 1024 * 1024;
+        redlock.servers()
+                .subList(0, 2)
+                .forEach(node -> node.ask(redis -> redis.configSet("proto-max-bulk-len", Integer.toString(limit))));
+        mine.renew();
+        Claim guard = mine.add("key");
+        assertThatThrownBy(() -> mine.apply(StoreSession.write("value/key", null, "v".repeat(limit), guard)))
+                .isInstanceOf(StoreException.class);
+        patiently().until(() -> node(2).ask(redis -> redis.hstrlen(key("records"), "value/key")) > limit);
+        eventually(() -> mine.remove(guard));
+
+        theirLinks.get(2).cut();
+        win(theirs, "key");
+        assertThat(versions(theirs)).isEqualTo(old);
+
+        String lastToken = node(0).ask(redis -> redis.hget(key("state"), "token"));
+        assertThat(versions(theirs)).isEqualTo(old);
+        assertThat(node(0).<String>ask(redis -> redis.hget(key("state"), "token")))
+                .as("a further read takes no claim, although a node is down")
+                .isEqualTo(lastToken);
+        assertThat(versions(new StoreSession(store(REDLOCK, redlock.ports())))).isEqualTo(old);
+    }
+
     @Test
     void aScanForgetsOldDeletions() {
         String old = StoreSession.randomId() + Digits.of(1) + Digits.of(1) + "-";
@@ -296,6 +333,10 @@ class RedlockStoreTest extends RedisFixture {
             }
         }
         return written;
+    }
+
+    private static List<String> versions(StoreSession session) {
+        return session.read("value/key").stream().map(StoredRecord::version).toList();
     }
 
     private static Claim reader(StoreSession session) {
