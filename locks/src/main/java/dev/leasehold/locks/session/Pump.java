@@ -30,6 +30,9 @@ public final class Pump {
     private final List<Step> sent = new ArrayList<>();
     private boolean busy;
 
+    /** After a failure, removals go alone. A full store may take them although it refuses what would share their batch. */
+    private boolean persistentOnly;
+
     /** Turns take their numbers from {@code numbers}, which must only grow. */
     public Pump(LockName lock, Store store, Loop loop, Watchdog watchdog, LongSupplier numbers, Runnable changed) {
         this.store = store;
@@ -116,6 +119,7 @@ public final class Pump {
         long start = loop.nanos();
         lane.call(() -> store.apply(turn, operations), this::answered, failure -> {
             if (!sent.isEmpty()) {
+                persistentOnly = true;
                 watchdog.callFailed(own, failure, start);
                 fail(true, true);
             }
@@ -128,6 +132,10 @@ public final class Pump {
         List<Operation> operations = new ArrayList<>();
         long bytes = 0;
         while (!queued.isEmpty() && operations.size() < Turn.MAX_OPERATIONS) {
+            if (persistentOnly && !operations.isEmpty() && !queued.getFirst().persistent()) {
+                break;
+            }
+            persistentOnly &= queued.getFirst().persistent();
             Operation operation = queued.getFirst().operation(session);
             if (operation == null) {
                 queued.removeFirst();
