@@ -56,8 +56,8 @@ public final class Pod implements AutoCloseable {
                 fault(REPLACE_SIDECAR, chance -> restart(sidecar::wipe, chance)),
                 fault(TERMINATE_SIDECAR, chance -> restart(sidecar::terminate, chance))));
         Fault pause = fault(PAUSE_SIDECAR, chance -> chance.between(sidecar::pause, sidecar::resume));
-        faults.addAll(Collections.nCopies(links.isEmpty() ? 12 : 4, pause));
-        for (int copy = 0; copy < 2 && !links.isEmpty(); copy++) {
+        faults.addAll(Collections.nCopies(4, pause));
+        for (int copy = 0; copy < 2; copy++) {
             faults.addAll(List.of(
                     fault(RESET_LINKS, _ -> links.forEach(Link::disconnect)),
                     fault(CUT_LINKS, chance -> onSomeLinks(Link::cut, chance)),

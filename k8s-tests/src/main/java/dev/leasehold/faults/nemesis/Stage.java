@@ -47,21 +47,19 @@ public final class Stage implements AutoCloseable {
         return deployment;
     }
 
-    /** None where sidecars learn the servers' own addresses, and would go round the links. */
     List<Link> newLinks() {
-        if (deployment instanceof SentinelGroup || deployment instanceof RedisCluster) {
-            return List.of();
-        }
-        List<Link> made = deployment.ports().stream().map(Link::new).toList();
+        List<Link> made = deployment instanceof SentinelGroup || deployment instanceof RedisCluster
+                ? Link.around(deployment)
+                : deployment.ports().stream().map(Link::new).toList();
         links.addAll(made);
         return made;
     }
 
     String backendYaml(List<Link> through) {
-        return through.isEmpty()
-                ? deployment.backendYaml()
-                : deployment.backendYaml(
-                        through.stream().map(link -> "127.0.0.1:" + link.port()).toList());
+        return deployment.backendYaml(through.stream()
+                .limit(deployment.ports().size())
+                .map(link -> "127.0.0.1:" + link.port())
+                .toList());
     }
 
     List<Link> links() {
