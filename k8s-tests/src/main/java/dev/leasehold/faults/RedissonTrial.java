@@ -60,7 +60,7 @@ record RedissonTrial(String backend, Fault.Kind kind) {
                 List<Fault> faults = BackendFaults.of(stage).stream()
                         .filter(fault -> fault.kind() == kind)
                         .toList();
-                new Nemesis(saboteurs, history, Trial.TTL).track(faults, 2, 5);
+                new Nemesis(saboteurs, history, Trial.TTL, 0).track(faults, 2, 5);
                 // The next fault is under way when the crew is told to stop.
                 while (history.faults() < FAULTS - 1 && !callers.failed() && !saboteurs.failed()) {
                     Crew.sleep(Duration.ofMillis(500));

@@ -102,11 +102,11 @@ record Trial(
         try (Crew callers = new Crew(ownSeed);
                 Crew saboteurs = new Crew(ownSeed + 1)) {
             workload.startOn(callers, operationsPerFault);
-            Nemesis nemesis = new Nemesis(saboteurs, history, TTL);
+            Nemesis nemesis = new Nemesis(saboteurs, history, TTL, operationsPerFault);
             podFaults.forEach(faults -> nemesis.track(chosen(faults), 0.5, 3.5));
             nemesis.track(chosen(backendFaults), 2, 5);
             saboteurs.repeat(random -> {
-                Crew.sleepUpTo(TTL.multipliedBy(5).toMillis(), random);
+                Crew.sleepUpTo(TTL.multipliedBy(6).toMillis(), random);
                 if (random.nextBoolean()) {
                     workload.killCaller(random);
                 } else {

@@ -8,8 +8,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** Causes faults on independent tracks, so that those of different tracks overlap by chance. */
-public record Nemesis(Crew crew, History history, Duration ttl) {
+/**
+ * Causes faults on independent tracks, so that those of different tracks overlap by chance. It holds back while the
+ * callers are short of their operations for each fault.
+ */
+public record Nemesis(Crew crew, History history, Duration ttl, long operationsPerFault) {
+    private static final int FAULTS_AHEAD = 6;
+
     /** Goes through the faults in shuffled rounds, resting for between these multiples of the ttl before each. */
     public void track(List<Fault> faults, double leastRest, double mostRest) {
         if (faults.isEmpty()) {
@@ -17,6 +22,10 @@ public record Nemesis(Crew crew, History history, Duration ttl) {
         }
         List<Fault> round = new ArrayList<>();
         crew.repeat(random -> {
+            if (history.operations() < (history.faults() - FAULTS_AHEAD) * operationsPerFault) {
+                Crew.sleep(Duration.ofMillis(200));
+                return;
+            }
             if (round.isEmpty()) {
                 round.addAll(faults);
                 Collections.shuffle(round, random);

@@ -31,11 +31,11 @@ public final class Workload {
 
     private static final List<String> HOT_KEYS = keys("hot", 4);
     private static final List<String> LONG_KEYS = keys("long", 3);
-    private static final List<String> BULK_KEYS = keys("bulk", 96);
+    private static final List<String> BULK_KEYS = keys("bulk", 256);
     private static final String POOL = "pool";
     private static final String LEADER = "leader";
     private static final String TICKS = "ticks";
-    private static final int BULK_CALLERS = 20;
+    private static final int BULK_CALLERS = 48;
     private static final int FAULTS_AHEAD = 2;
     private static final long BURST_MICROS = 100_000;
     private static final Duration CHECK_INTERVAL = Duration.ofMillis(150);
