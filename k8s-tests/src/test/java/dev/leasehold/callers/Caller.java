@@ -22,7 +22,9 @@ final class Caller implements AutoCloseable {
     private final Collector errors;
 
     Caller(List<String> command, Map<String, String> environment) {
-        ProcessBuilder builder = new ProcessBuilder(command);
+        // A build that was started in the background would pass on its deafness to SIGINT and SIGQUIT.
+        ProcessBuilder builder = new ProcessBuilder("env", "--default-signal");
+        builder.command().addAll(command);
         builder.environment().clear();
         builder.environment().putAll(environment);
         try {
