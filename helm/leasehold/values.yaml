@@ -11,7 +11,8 @@ registryOverride: ""
 # Names of pull Secrets for all four images. They must exist beside the operator and in each namespace that has locks.
 imagePullSecrets: []
 
-# The namespaces whose locks and pods are served. All but kube-system and the operator's own, if empty.
+# The namespaces whose locks and pods are served. If empty, all; but pods in kube-system and the operator's own
+# get no sidecar.
 namespaces: []
 
 # Turn this off in all but one release of a cluster.

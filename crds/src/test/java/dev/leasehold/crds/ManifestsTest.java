@@ -7,6 +7,7 @@ import dev.leasehold.locks.settings.Access;
 import dev.leasehold.locks.settings.BackendSettings;
 import dev.leasehold.locks.settings.LeaderSettings;
 import dev.leasehold.locks.settings.LeasePolicy;
+import dev.leasehold.locks.settings.LocalEndpoint;
 import dev.leasehold.locks.settings.LockName;
 import dev.leasehold.locks.settings.LockSettings;
 import dev.leasehold.locks.settings.ScheduleSettings;
@@ -96,7 +97,7 @@ class ManifestsTest {
                 .isEqualTo(new LeasePolicy(Duration.ofMillis(1500), Duration.ofHours(2), Duration.ofSeconds(30), 1));
         ScheduleSettings schedule = lock.schedule();
         assertThat(schedule.timetable().after(Instant.EPOCH)).isEqualTo("1970-01-01T19:30:00Z");
-        assertThat(schedule.http().uri()).hasToString("http://127.0.0.1:8080/run?a=%20");
+        assertThat(schedule.http()).isEqualTo(new LocalEndpoint(8080, "/run?a=%20"));
         assertThat(schedule.headers().get()).isEqualTo(Map.of("Authorization", "Bearer x"));
         assertThat(schedule.startingDeadline()).hasMinutes(5);
         assertThat(schedule.retries()).isEqualTo(2);

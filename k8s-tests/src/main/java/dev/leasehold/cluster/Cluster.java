@@ -65,8 +65,7 @@ public final class Cluster {
                 "helm/leasehold",
                 "--install",
                 "--wait",
-                "--namespace=" + OPERATOR_NAMESPACE,
-                "--values=k8s-tests/values.yaml");
+                "--namespace=" + OPERATOR_NAMESPACE);
         run("", upgrade, flags).orThrow();
     }
 

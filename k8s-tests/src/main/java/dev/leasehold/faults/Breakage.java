@@ -34,9 +34,9 @@ enum Breakage {
             "redis-7",
             Fault.Kind.PAUSE_SIDECAR),
     NO_QUIET_PERIOD(
-            "java/dev/leasehold/locks/session/Sweeper.java",
-            "quietSince + longestTtl",
-            "quietSince",
+            "java/dev/leasehold/locks/session/QuietPeriod.java",
+            "since + length",
+            "since",
             "redis-7",
             Fault.Kind.WIPE_SERVER),
     NO_REPLICA_CONFIRMATION(

@@ -30,6 +30,17 @@ class LifecycleTest {
     }
 
     @Test
+    void neitherTheOrderOfAddressesNorAddedTlsHoldsUpAnEditOfThePolicy() {
+        String backend = "{zookeeper: {external: {addresses: ['127.0.0.1:%d', '127.0.0.1:%d']%s}}}";
+        SidecarProcess sidecar = rig.sidecar("a", manifest("job", backend.formatted(1, 2, "")));
+        Rig.start(sidecar);
+        sidecar.configure(manifest("job", backend.formatted(2, 1, ", tls: {}"), "lease: {maxHold: 1h}"));
+        Conditions.await(
+                "the edit", () -> sidecar.client().get("/v1/locks").body().contains("\"maxHold\":\"1h\""));
+        assertThat(sidecar.log()).contains("only when the sidecar starts");
+    }
+
+    @Test
     void itOutlivesItsBackendAndFollowsItsManifests() {
         Deployment redis = rig.redis();
         Server server = redis.servers().getFirst();

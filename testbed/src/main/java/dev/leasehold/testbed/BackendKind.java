@@ -29,10 +29,12 @@ public enum BackendKind {
             case "" -> List.of(REDIS_7, SENTINEL, CLUSTER, REDLOCK, ZOOKEEPER, POSTGRESQL, MARIADB);
             case "all" -> List.of(values());
             case String names ->
-                Arrays.stream(names.split(",", -1))
-                        .map(name -> valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_')))
-                        .toList();
+                Arrays.stream(names.split(",", -1)).map(BackendKind::named).toList();
         };
+    }
+
+    public static BackendKind named(String name) {
+        return valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_'));
     }
 
     /** Starts the servers, and returns once they take writes. */

@@ -1,16 +1,12 @@
 package dev.leasehold.bench.rows;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import dev.leasehold.testbed.BackendKind;
 import dev.leasehold.testbed.Deployment;
 import dev.leasehold.testbed.Server;
 import dev.leasehold.testbed.redis.RedisServer;
 import dev.leasehold.testbed.sql.SqlServer;
 import dev.leasehold.testbed.zookeeper.Ensemble;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.Socket;
+import dev.leasehold.testbed.zookeeper.Member;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -54,13 +50,13 @@ enum Servers {
     }
 
     /** The work done so far, over all servers. Redis counts the commands inside a script too. */
-    long work(Deployment deployment) throws IOException, SQLException {
+    long work(Deployment deployment) throws SQLException {
         long total = 0;
         for (Server server : deployment.servers()) {
             total += switch (server) {
                 case RedisServer _ -> redisFigure(server, "total_commands_processed");
                 case SqlServer sql -> sqlWork(sql);
-                default -> zooKeeperRequests(server);
+                default -> number(((Member) server).status(), "Received");
             };
         }
         return total;
@@ -79,13 +75,6 @@ enum Servers {
                 ResultSet row = statement.executeQuery(query)) {
             row.next();
             return Long.parseLong(row.getString(2));
-        }
-    }
-
-    private static long zooKeeperRequests(Server server) throws IOException {
-        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
-            socket.getOutputStream().write("srvr".getBytes(US_ASCII));
-            return number(new String(socket.getInputStream().readAllBytes(), US_ASCII), "Received");
         }
     }
 

@@ -30,11 +30,10 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import redis.clients.jedis.util.JedisClusterCRC16;
 
 /** What can happen to a backend. Each fault ends once the backend takes writes again. */
 public final class BackendFaults {
-    private static final int SLOT = JedisClusterCRC16.getSlot("default/" + Workload.MUTEX);
+    private static final int SLOT = RedisCluster.slotOf("default/" + Workload.MUTEX);
 
     private final Stage stage;
     private final List<Fault> faults = new ArrayList<>();

@@ -25,7 +25,7 @@ import java.util.function.UnaryOperator;
 
 /** A sidecar, with links of its own to the backend. */
 public final class Pod implements AutoCloseable {
-    /** Ten ttls. A clock that is ahead when an epoch begins delays the schedule by as much, so it is no more. */
+    /** Ten ttls, either way. */
     private static final List<Duration> SKEWS = List.of(Duration.ofSeconds(20), Duration.ofSeconds(-20));
 
     private final String name;

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
@@ -37,9 +36,7 @@ public final class Stage implements AutoCloseable {
         deployment = switch (backend) {
             case "managed" -> RedisDeployments.managed();
             case "zookeeper" -> Ensemble.start(3, Ensemble.Feature.SPLITTABLE);
-            default ->
-                BackendKind.valueOf(backend.toUpperCase(Locale.ROOT).replace('-', '_'))
-                        .start();
+            default -> BackendKind.named(backend).start();
         };
     }
 

@@ -1,5 +1,7 @@
 package dev.leasehold.locks.claims;
 
+import dev.leasehold.locks.store.Claim;
+
 /**
  * What a claim's details say. Times are the asking pod's wall clock, in milliseconds.
  *
@@ -11,7 +13,7 @@ public record Terms(Mode mode, int permits, boolean plain, long asked, long sinc
     public static Terms decode(String details) {
         var fields = new Fields.Reader(details.substring(1));
         return new Terms(
-                details.startsWith("s") ? Mode.SHARED : Mode.EXCLUSIVE,
+                details.startsWith(Claim.SHARED) ? Mode.SHARED : Mode.EXCLUSIVE,
                 (int) fields.number(),
                 fields.flag(),
                 fields.number(),
@@ -21,7 +23,7 @@ public record Terms(Mode mode, int permits, boolean plain, long asked, long sinc
     }
 
     public String encode() {
-        return new Fields(mode == Mode.SHARED ? "s" : "x")
+        return new Fields(mode == Mode.SHARED ? Claim.SHARED : "x")
                 .number(permits)
                 .flag(plain)
                 .number(asked)

@@ -65,7 +65,7 @@ final class Gate {
     }
 
     private long quietLeft() {
-        return lock.watchdog.sweeper().quietUntil() - lock.loop.nanos();
+        return lock.watchdog.sweeper().quiet().until() - lock.loop.nanos();
     }
 
     /** A lease that would be lost at once is not worth granting. */

@@ -54,9 +54,9 @@ public final class Leases {
         return held.size() >= limit;
     }
 
-    /** False if too many are asking already. */
-    boolean beginAsking() {
-        if (asking >= limit) {
+    /** False if the limit applies, and too many are asking already. */
+    boolean beginAsking(boolean limited) {
+        if (limited && asking >= limit) {
             return false;
         }
         asking++;

@@ -7,6 +7,7 @@ import dev.leasehold.locks.loop.Loop;
 import dev.leasehold.locks.session.Membership;
 import dev.leasehold.locks.session.Presence;
 import dev.leasehold.locks.session.Pump;
+import dev.leasehold.locks.session.QuietPeriod;
 import dev.leasehold.locks.session.Sweeper;
 import dev.leasehold.locks.session.Unavailable;
 import dev.leasehold.locks.session.Watchdog;
@@ -155,7 +156,7 @@ public final class Lock {
             answer.accept(outcome);
         } else if (request.kind().limited() && leases.full()) {
             answer.accept(tooManyLeases());
-        } else if (leases.beginAsking()) {
+        } else if (leases.beginAsking(request.kind().limited())) {
             Ticket ticket = new Ticket(this, request, answer);
             ticket.start();
             return ticket::close;
@@ -251,6 +252,17 @@ public final class Lock {
             pump.resume();
             queues.advance();
             gate.tickets().forEach(Ticket::gateChanged);
+            recordQuietPeriod();
+        }
+
+        /** Tries once. If that fails, the next newcomer watches for itself, and then tries too. */
+        private void recordQuietPeriod() {
+            QuietPeriod quiet = watchdog.sweeper().quiet();
+            if (watchdog.settled() && quiet.needsRecord(loop.nanos())) {
+                quiet.markRecorded();
+                var write = new Operation.WriteRecord(QuietPeriod.RECORD, null, loop.randomId(), quiet.record(), null);
+                pump.ask(_ -> write, _ -> {}, () -> {});
+            }
         }
     }
 }

@@ -42,8 +42,7 @@ final class MinHolds {
                 _ -> new Operation.ReadRecord(name),
                 result -> {
                     var read = (Result.Records) result;
-                    StoredRecord last =
-                            read.records().isEmpty() ? null : read.records().getFirst();
+                    StoredRecord last = read.first().orElse(null);
                     Duration left = last == null ? Duration.ZERO : minHold.minus(age(last, read.storeMillis()));
                     if (left.isPositive()) {
                         verdict.accept(new Verdict.TooSoon(left));

@@ -33,7 +33,7 @@ public record Request(
         /** The schedule's own. The schedule applies {@code minHold} to runs, so these grants do not count. */
         SCHEDULE;
 
-        /** Whether the limit on leases applies. Callers must not be able to crowd out the sidecar's own. */
+        /** Whether the limits on leases and waiters apply. Callers must not be able to crowd out the sidecar's own. */
         boolean limited() {
             return this == PLAIN || this == HELD_OPEN;
         }

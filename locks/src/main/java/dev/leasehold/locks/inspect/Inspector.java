@@ -7,8 +7,10 @@ import dev.leasehold.locks.claims.Listing;
 import dev.leasehold.locks.claims.Mark;
 import dev.leasehold.locks.schedule.Ledger;
 import dev.leasehold.locks.session.Presence;
+import dev.leasehold.locks.session.QuietPeriod;
 import dev.leasehold.locks.session.Sweeper;
 import dev.leasehold.locks.settings.LeasePolicy;
+import dev.leasehold.locks.store.Ids;
 import dev.leasehold.locks.store.Operation;
 import dev.leasehold.locks.store.Operation.WriteRecord;
 import dev.leasehold.locks.store.Result;
@@ -21,12 +23,11 @@ import dev.leasehold.locks.store.Turn;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.HexFormat;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -57,6 +58,7 @@ public final class Inspector {
     /** Begins the lock's epoch if there is none, so that its quiet period runs. Also ends dead sessions. */
     public synchronized Observation observe() {
         return inEpoch(() -> {
+            Duration quietRemaining = followQuietPeriod();
             long now = now();
             Listing listing = list(CLAIMS_COUNTED);
             Optional<Ledger> ledger =
@@ -69,8 +71,11 @@ public final class Inspector {
             sweeper.sessions().stream().filter(watch -> now >= watch.deadAt()).forEach(this::end);
             return new Observation(
                     epoch,
-                    Duration.ofNanos(Math.max(0, sweeper.quietUntil() - now)),
-                    listing.cappedAt(HOLDERS_SHOWN).holders(),
+                    quietRemaining,
+                    listing.holders().stream()
+                            .sorted(Comparator.comparing(Holder::since).thenComparing(Holder::token))
+                            .limit(HOLDERS_SHOWN)
+                            .toList(),
                     listing.holders().size(),
                     listing.waiters(),
                     listing.truncated(),
@@ -78,6 +83,20 @@ public final class Inspector {
                     ledger.map(Ledger::last).orElse(null),
                     ledger.map(Ledger::missedTicks).orElse(0L));
         });
+    }
+
+    /** Gives what is left. One that is over is on record by then, so a pod that starts on a Ready lock need not wait. */
+    private Duration followQuietPeriod() {
+        QuietPeriod quiet = sweeper.quiet();
+        if (quiet.wantsRecord(now())) {
+            quiet.credit(look(new Operation.ReadRecord(QuietPeriod.RECORD)), now());
+        }
+        long now = now();
+        if (quiet.needsRecord(now)) {
+            update(QuietPeriod.RECORD, _ -> quiet.record());
+            quiet.markRecorded();
+        }
+        return Duration.ofNanos(Math.max(0, quiet.until() - now));
     }
 
     public synchronized List<Holder> holdersOf(String podUid) {
@@ -144,7 +163,7 @@ public final class Inspector {
 
     /** Changes a record by compare-and-set. An absent record reads as empty. */
     private boolean update(String name, UnaryOperator<byte[]> change) {
-        String session = randomId();
+        String session = Ids.random();
         Survey joined = join(session);
         try {
             for (long turn = 1; turn < 2 * TRIES; turn += 2) {
@@ -153,7 +172,7 @@ public final class Inspector {
                 byte[] after = change.apply(before);
                 String expected = old.map(StoredRecord::version).orElse(WriteRecord.ABSENT);
                 if (Arrays.equals(before, after)
-                        || apply(session, turn + 1, new WriteRecord(name, expected, randomId(), after, null))
+                        || apply(session, turn + 1, new WriteRecord(name, expected, Ids.random(), after, null))
                                 == Result.Plain.DONE) {
                     return true;
                 }
@@ -173,7 +192,7 @@ public final class Inspector {
                 }
                 Survey survey = store.survey(epoch);
                 if (survey.began() == null) {
-                    String session = randomId();
+                    String session = Ids.random();
                     leave(session, join(session));
                     survey = store.survey(epoch);
                 }
@@ -191,9 +210,7 @@ public final class Inspector {
     }
 
     private void leave(String session, Survey joined) {
-        joined.sessions().stream()
-                .filter(own -> own.id().equals(session))
-                .forEach(own -> store.end(epoch, session, own.pulse()));
+        joined.session(session).ifPresent(own -> store.end(epoch, session, own.pulse()));
     }
 
     private void end(Sweeper.Watch watch) {
@@ -214,14 +231,10 @@ public final class Inspector {
     }
 
     private static Optional<StoredRecord> stored(Result result) {
-        return ((Result.Records) result).records().stream().findFirst();
+        return ((Result.Records) result).first();
     }
 
     private long now() {
         return System.nanoTime() - origin;
-    }
-
-    private static String randomId() {
-        return HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
     }
 }

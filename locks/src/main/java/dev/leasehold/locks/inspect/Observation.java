@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param epoch changes when the backend restarts, fails over or loses its data
  * @param quietRemaining how long new grants still pause
- * @param holders the first of {@code holderCount}
+ * @param holders the oldest of {@code holderCount}, oldest first
  * @param truncated whether the counts are lower bounds
  * @param missedTicks how many ticks of the schedule were never started
  */

@@ -1,7 +1,7 @@
 package dev.leasehold.locks.loop;
 
+import dev.leasehold.locks.store.Ids;
 import java.time.Duration;
-import java.util.HexFormat;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
 
@@ -26,9 +26,8 @@ public interface Loop extends Executor {
 
     RandomGenerator random();
 
-    /** Sixteen random hexadecimal digits. */
     default String randomId() {
-        return HexFormat.of().toHexDigits(random().nextLong());
+        return Ids.from(random());
     }
 
     interface Timer {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param request the id of the latest run-now request, or empty
  * @param epochBegan the ledger may have lost what happened before this
  * @param knownSpent the latest tick that this sidecar has ever seen spent
- * @param otherPods whether another sidecar is alive
+ * @param otherPods whether the lock has another session
  */
 record Planner(
         ScheduleSettings settings,

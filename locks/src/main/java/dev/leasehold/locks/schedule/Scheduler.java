@@ -69,7 +69,9 @@ public final class Scheduler {
     }
 
     private void cycle() {
-        read(Ledger.REQUEST_RECORD, request -> read(Ledger.RECORD, ledger -> decide(first(request), ledger)));
+        read(
+                Ledger.REQUEST_RECORD,
+                request -> read(Ledger.RECORD, ledger -> decide(request.first().orElse(null), ledger)));
     }
 
     private void read(String name, Consumer<Result.Records> then) {
@@ -77,7 +79,7 @@ public final class Scheduler {
     }
 
     private void decide(@Nullable StoredRecord request, Result.Records read) {
-        StoredRecord stored = first(read);
+        StoredRecord stored = read.first().orElse(null);
         Ledger ledger = stored == null ? null : Ledger.decode(stored.value());
         String version = stored == null ? WriteRecord.ABSENT : stored.version();
         knownSpent = ledger == null ? knownSpent : Planner.later(knownSpent, ledger.spentUpTo());
@@ -86,7 +88,7 @@ public final class Scheduler {
             // If a new epoch came between, the ledger may have forgotten a later attempt.
             boolean latest =
                     (lease != null && lease.ending() == null) || ended.started().isAfter(epochBegan());
-            write(ledger.with(ended, latest), version, null, this::cycle);
+            write(ledger.with(ended, latest), version, null);
             return;
         }
         ScheduleSettings current = settings;
@@ -108,7 +110,7 @@ public final class Scheduler {
                 rest(until.isAfter(now.plus(LONGEST_SLEEP)) ? LONGEST_SLEEP : Duration.between(now, until));
             case Plan.Start _ when application.terminating() -> rest(LONGEST_SLEEP);
             case Plan.Start(var next) when held != null -> start(current, next, version, held);
-            case Plan.Note(var next) when held != null -> write(next.get(), version, held, this::cycle);
+            case Plan.Note(var next) when held != null -> write(next.get(), version, held);
             default -> acquire();
         }
     }
@@ -223,13 +225,13 @@ public final class Scheduler {
         cycle();
     }
 
-    private void write(Ledger ledger, String version, @Nullable Lease guard, Runnable then) {
+    private void write(Ledger ledger, String version, @Nullable Lease guard) {
         lock.call(
                 session -> writing(ledger, version, guard, session),
                 result -> {
                     if (result == Result.Plain.DONE) {
                         report(ledger.last());
-                        then.run();
+                        cycle();
                     } else {
                         tryAgain();
                     }
@@ -273,9 +275,5 @@ public final class Scheduler {
         } else {
             held.release(then);
         }
-    }
-
-    private static @Nullable StoredRecord first(Result.Records read) {
-        return read.records().isEmpty() ? null : read.records().getFirst();
     }
 }

@@ -5,14 +5,18 @@ import dev.leasehold.locks.loop.Lane;
 import dev.leasehold.locks.loop.Loop;
 import dev.leasehold.locks.settings.LeasePolicy;
 import dev.leasehold.locks.settings.LockName;
+import dev.leasehold.locks.store.Operation;
+import dev.leasehold.locks.store.Result;
 import dev.leasehold.locks.store.SessionVoidException;
 import dev.leasehold.locks.store.Store;
 import dev.leasehold.locks.store.Survey;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -46,7 +50,7 @@ public final class Watchdog {
         void changed();
     }
 
-    private record Confirmation(Membership membership, Survey survey) {}
+    private record Confirmation(Membership membership, Survey survey, List<Result> quietRecord) {}
 
     private final LockName lock;
     private final Store store;
@@ -161,7 +165,7 @@ public final class Watchdog {
         }
     }
 
-    /** Somebody is kept out by another session. Surveys come faster, so that its death is seen close to its ttl. */
+    /** Somebody is kept out. Surveys come faster, so that a session's death or a quiet period's end is seen soon. */
     public void contended() {
         if (failuresInARow == 0) {
             renewBy(confirmedSend + WHEN_CONTENDED.toNanos());
@@ -210,9 +214,9 @@ public final class Watchdog {
         }
         lane.call(
                 () -> {
-                    store.survey(own.epoch()).sessions().stream()
-                            .filter(session -> session.id().equals(own.session()))
-                            .forEach(session -> store.end(own.epoch(), session.id(), session.pulse()));
+                    store.survey(own.epoch())
+                            .session(own.session())
+                            .ifPresent(session -> store.end(own.epoch(), session.id(), session.pulse()));
                     return own;
                 },
                 _ -> done.run(),
@@ -242,7 +246,7 @@ public final class Watchdog {
             end(own, next.orElseThrow());
             return;
         }
-        long quietUntil = sweeper.quietUntil();
+        long quietUntil = sweeper.quiet().until();
         alarm.setAt(Math.min(Math.min(nextRenewal, deadAt), quietUntil > now ? quietUntil : Loop.NEVER));
 
         events.changed();
@@ -252,12 +256,13 @@ public final class Watchdog {
         String session = loop.randomId();
         String last = lastEpoch;
         long token = highestToken;
+        Function<String, List<Result>> quietRecord = readingQuietRecord();
         return () -> {
             String epoch = store.open(last, token, policy.ttl());
             // Read only now: it may mark the start of the quiet period, which must not be before the epoch's.
             long wall = loop.wallMillis();
-            return new Confirmation(
-                    new Membership(epoch, session), store.join(epoch, session, presence.encode(), wall));
+            Survey survey = store.join(epoch, session, presence.encode(), wall);
+            return new Confirmation(new Membership(epoch, session), survey, quietRecord.apply(epoch));
         };
     }
 
@@ -265,13 +270,21 @@ public final class Watchdog {
         long wall = loop.wallMillis();
         boolean lapsed = failuresInARow > 0
                 && loop.nanos() - confirmedSend > policy.ttl().toNanos();
+        Function<String, List<Result>> quietRecord = readingQuietRecord();
         return () -> {
             if (lapsed) {
                 // If only the answers are lost, blind renewals would keep claims alive that nobody can use.
                 store.survey(own.epoch());
             }
-            return new Confirmation(own, store.renew(own.epoch(), own.session(), wall));
+            return new Confirmation(own, store.renew(own.epoch(), own.session(), wall), quietRecord.apply(own.epoch()));
         };
+    }
+
+    /** It shares a call with the survey, so that a new pod never reports a quiet period that is long over. */
+    private Function<String, List<Result>> readingQuietRecord() {
+        return sweeper.quiet().wantsRecord(loop.nanos())
+                ? epoch -> store.look(epoch, List.of(new Operation.ReadRecord(QuietPeriod.RECORD)))
+                : _ -> List.of();
     }
 
     private void confirm(Supplier<Confirmation> call, @Nullable Membership own) {
@@ -300,8 +313,12 @@ public final class Watchdog {
     private void confirmed(Confirmation confirmation) {
         String epoch = confirmation.membership().epoch();
         sweeper.observe(epoch, confirmation.survey(), loop.nanos(), loop.wallMillis());
+        confirmation.quietRecord().forEach(read -> sweeper.quiet().credit(read, loop.nanos()));
         endedSinceSurvey.clear();
         failuresInARow = 0;
+        if (sweeper.quiet().wantsRecord(loop.nanos())) {
+            contended();
+        }
         health.recovered();
         if (membership == null) {
             if (epoch.equals(lastEpoch)) {

@@ -11,9 +11,12 @@ package dev.leasehold.locks.store;
 public record Claim(String key, String session, long number, long token, String details) {
     public static final long NO_TOKEN = 0;
 
+    /** What the details of a shared claim start with. */
+    public static final String SHARED = "s";
+
     /** Whether it may be held beside other shared claims. Only a store without order needs to know. */
     public boolean shared() {
-        return details.startsWith("s");
+        return details.startsWith(SHARED);
     }
 
     public Claim withToken(long token) {

@@ -1,6 +1,7 @@
 package dev.leasehold.locks.store;
 
 import java.util.List;
+import java.util.Optional;
 
 /** What an {@link Operation} gave. */
 public sealed interface Result {
@@ -28,7 +29,11 @@ public sealed interface Result {
      * @param storeMillis the store's clock, at some time between the call and its answer
      * @param cursor where a scan goes on, or empty at its end
      */
-    record Records(List<StoredRecord> records, long storeMillis, String cursor) implements Result {}
+    record Records(List<StoredRecord> records, long storeMillis, String cursor) implements Result {
+        public Optional<StoredRecord> first() {
+            return records.stream().findFirst();
+        }
+    }
 
     enum Plain implements Result {
         DONE,

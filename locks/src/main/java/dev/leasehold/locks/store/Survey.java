@@ -1,6 +1,7 @@
 package dev.leasehold.locks.store;
 
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,4 +18,8 @@ public record Survey(long storeMillis, @Nullable Stamp began, List<Session> sess
      * @param renewed when it joined or was last renewed
      */
     public record Session(String id, String details, String pulse, Stamp renewed) {}
+
+    public Optional<Session> session(String id) {
+        return sessions.stream().filter(session -> session.id().equals(id)).findFirst();
+    }
 }

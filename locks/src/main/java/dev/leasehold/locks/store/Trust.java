@@ -5,17 +5,32 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.leasehold.locks.settings.Access;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManagerFactory;
 
-/** Turns TLS settings into a context that trusts the right authorities. The caller turns on host name checks. */
+/** Turns TLS settings into connections that trust the right authorities. */
 public final class Trust {
     private Trust() {}
 
+    /** Checks the server's certificate and host name. */
+    public static Socket handshake(Socket tcp, Access.Address address, Access.Tls tls) throws IOException {
+        var socket =
+                (SSLSocket) context(tls).getSocketFactory().createSocket(tcp, address.host(), address.port(), true);
+        SSLParameters parameters = socket.getSSLParameters();
+        parameters.setEndpointIdentificationAlgorithm("HTTPS");
+        socket.setSSLParameters(parameters);
+        socket.startHandshake();
+        return socket;
+    }
+
+    /** For a library that makes its own sockets. The caller turns on host name checks. */
     public static SSLContext context(Access.Tls tls) {
         try {
             if (tls.caPem() == null) {

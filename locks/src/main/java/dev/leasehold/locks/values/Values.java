@@ -45,10 +45,9 @@ public final class Values {
         lock.call(
                 _ -> new Operation.ReadRecord(PREFIX + key),
                 result -> answer.accept(((Result.Records) result)
-                        .records().stream()
-                                .<Answer>map(record -> new Answer.Found(Value.decode(record.value()), record.version()))
-                                .findFirst()
-                                .orElseGet(Answer.Missing::new)),
+                        .first()
+                        .<Answer>map(record -> new Answer.Found(Value.decode(record.value()), record.version()))
+                        .orElseGet(Answer.Missing::new)),
                 why -> answer.accept(new Answer.NotNow(why)));
     }
 

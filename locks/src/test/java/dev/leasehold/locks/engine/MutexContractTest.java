@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.leasehold.locks.claims.Holder;
 import dev.leasehold.locks.claims.Mode;
 import dev.leasehold.locks.inspect.Inspector;
+import dev.leasehold.testbed.Conditions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,6 +46,48 @@ class MutexContractTest extends EngineContract {
         b.release(second);
         b.release(other);
         assertThat(a.list(null).holders()).isEmpty();
+    }
+
+    @Test
+    void aNewPodDoesNotWaitOutAQuietPeriodThatAnEarlierPodWatched() {
+        Pod first = pod("first");
+        first.release(first.acquire("k"));
+        first.close();
+        granted(pod("next").tryFor("k"));
+    }
+
+    @Test
+    void aNewPodDoesNotWaitOutAQuietPeriodThatTheOperatorWatched() {
+        Inspector inspector = inspector();
+        assertThat(inspector.observe().quietRemaining()).isPositive();
+        Conditions.await(
+                "the quiet period to end",
+                () -> inspector.observe().quietRemaining().isZero());
+        assertThat(inspector().observe().quietRemaining()).isZero();
+        granted(pod("first").tryFor("k"));
+    }
+
+    @Test
+    void theOldestOfManyHoldersIsShownFirst() {
+        Pod a = pod("a");
+        a.acquire("the oldest");
+        IntStream.range(0, 300)
+                .mapToObj(key -> a.queueFor("key-" + key))
+                .toList()
+                .forEach(CompletableFuture::join);
+        assertThat(inspector().observe().holders().getFirst().key()).isEqualTo("the oldest");
+    }
+
+    @Test
+    void waitersAtTheirLimitDoNotCrowdOutTheSidecarsOwnRequests() {
+        Pod a = pod("a");
+        a.acquire("k");
+        IntStream.range(0, Pod.LIMIT).forEach(_ -> {
+            var _ = a.queueFor("k");
+        });
+        assertThat(a.tryFor("other")).isInstanceOf(Outcome.Overloaded.class);
+        granted(a.ask(Request.exclusive("", Request.Kind.SCHEDULE, Pod.LONG_WAIT, ""))
+                .join());
     }
 
     @Test

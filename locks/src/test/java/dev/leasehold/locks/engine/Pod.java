@@ -25,6 +25,7 @@ import java.util.function.Supplier;
 /** One sidecar's engine on a real backend, with blocking calls. Closing it is a crash: it tells nobody. */
 public final class Pod implements AutoCloseable {
     public static final Duration LONG_WAIT = Duration.ofSeconds(60);
+    static final int LIMIT = 1_000;
 
     public final Lock lock;
     private final ScheduledThreadPoolExecutor thread = new ScheduledThreadPoolExecutor(
@@ -36,7 +37,7 @@ public final class Pod implements AutoCloseable {
         backend = Backends.create(settings, policy.renewalTimeout());
         Presence presence = new Presence(name, "uid-" + name, policy.ttl());
         lock = new Lock(
-                lockName, policy, backend.store(lockName), presence, loop, new Leases(loop, 10_000), Journal.none());
+                lockName, policy, backend.store(lockName), presence, loop, new Leases(loop, LIMIT), Journal.none());
         loop.execute(lock::start);
     }
 

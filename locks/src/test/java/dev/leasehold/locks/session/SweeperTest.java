@@ -16,16 +16,17 @@ class SweeperTest {
     private final Sweeper sweeper = new Sweeper(TTL);
 
     @Test
-    void oneClockThatJumpedEarnsNoCredit() {
+    void oneClockThatJumpedMakesNoSessionLookDead() {
         observe("pulse", 0, HOUR, 0);
-        assertThat(deadAfter()).isEqualTo(TTL);
-        assertThat(sweeper.quietUntil()).isEqualTo(TTL.toNanos());
+        assertThat(sweeper.sessions()).singleElement().matches(watch -> !watch.looksDead());
     }
 
     @Test
-    void aSessionThatLooksLongDeadStillGetsTimeToRenew() {
+    void bothClocksTogetherShortenNeitherASessionNorTheQuietPeriod() {
         observe("pulse", 0, HOUR, HOUR);
-        assertThat(deadAfter()).isEqualTo(Duration.ofMillis(6500));
+        assertThat(sweeper.sessions()).singleElement().matches(Sweeper.Watch::looksDead);
+        assertThat(deadAfter()).isEqualTo(TTL);
+        assertThat(sweeper.quiet().until()).isEqualTo(TTL.toNanos());
         observe("renewed", 5, HOUR, HOUR);
         assertThat(deadAfter()).isEqualTo(TTL.plusSeconds(5));
     }

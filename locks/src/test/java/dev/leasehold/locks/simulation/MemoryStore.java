@@ -42,6 +42,11 @@ final class MemoryStore implements Store {
         epoch = "";
     }
 
+    /** Breaks the contract: the epoch goes on. */
+    void forgetClaims() {
+        queues.clear();
+    }
+
     void wipe() {
         restart();
         records.clear();

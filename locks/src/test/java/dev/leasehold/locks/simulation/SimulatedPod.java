@@ -63,12 +63,12 @@ final class SimulatedPod implements Application {
         boot(0);
     }
 
-    void crash() {
+    void crash(Duration longestAbsence) {
         if (!machine.dead()) {
             kill();
             heldOpen.forEach(referee::stopped);
             heldOpen.clear();
-            world.within(policy.ttl().multipliedBy(2), () -> boot(machine.wallOffsetMillis));
+            world.within(longestAbsence, () -> boot(machine.wallOffsetMillis));
         }
     }
 

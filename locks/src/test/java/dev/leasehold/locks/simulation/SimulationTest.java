@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -26,22 +27,20 @@ class SimulationTest {
         long first = Long.getLong("seed", 0);
         long count = System.getProperty("seed") == null ? Long.getLong("seeds", 2_000) : 1;
         List<Referee> runs = LongStream.range(first, first + count)
-                .mapToObj(seed -> simulate(seed, TTL))
+                .mapToObj(seed -> simulate(seed, MemoryStore::restart))
                 .toList();
         assertThat(runs.stream().mapToLong(run -> run.grants).sum()).isGreaterThan(5 * count);
         assertThat(runs.stream().mapToLong(run -> run.losses).sum()).isGreaterThan(count / 2);
         assertThat(runs.stream().mapToLong(Referee::runs).sum()).isGreaterThan(count / 2);
     }
 
-    /** A pod that promises more than it tells the store it will is what the referee exists to catch. */
     @Test
-    void theRefereeCatchesAQuietPeriodThatIsTooShort() {
-        assertThatThrownBy(() -> LongStream.range(0, 500).forEach(seed -> simulate(seed, TTL.multipliedBy(8))))
+    void theRefereeCatchesAStoreThatForgetsWithoutANewEpoch() {
+        assertThatThrownBy(() -> LongStream.range(0, 500).forEach(seed -> simulate(seed, MemoryStore::forgetClaims)))
                 .hasMessageFindingMatch("two holders at once|a token that did not grow");
     }
 
-    /** @param firstPodsTtl all sidecars of a lock must share one ttl, which is {@link #TTL} */
-    private Referee simulate(long seed, Duration firstPodsTtl) {
+    private Referee simulate(long seed, Consumer<MemoryStore> restart) {
         World world = new World(seed);
         MemoryStore store = new MemoryStore(world);
         int permits = seed % 5 == 1 ? 2 : 1;
@@ -53,17 +52,17 @@ class SimulationTest {
                         world,
                         store,
                         referee,
-                        new LeasePolicy(i == 0 ? firstPodsTtl : TTL, null, minHold, permits),
+                        new LeasePolicy(TTL, null, minHold, permits),
                         seed % 4 == 0 ? folder.resolve("pod-" + i) : null,
                         permits == 1 && seed % 3 == 0))
                 .toList();
         try {
-            world.runFor(firstPodsTtl);
+            world.runFor(TTL);
             for (int fault = 0; fault < 14; fault++) {
                 world.runFor(Duration.ofNanos(world.upTo(TTL.multipliedBy(2))));
-                strike(world, store, pods, seed);
+                strike(world, store, restart, pods, seed);
             }
-            heal(world, store, pods, referee, firstPodsTtl);
+            heal(world, store, pods, referee);
         } catch (AssertionError | RuntimeException e) {
             throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
         } finally {
@@ -73,10 +72,11 @@ class SimulationTest {
     }
 
     /** Each seed has one kind of clock fault, since the promises allow one clock to be wrong. */
-    private static void strike(World world, MemoryStore store, List<SimulatedPod> pods, long seed) {
+    private static void strike(
+            World world, MemoryStore store, Consumer<MemoryStore> restart, List<SimulatedPod> pods, long seed) {
         SimulatedPod pod = pods.get(world.random.nextInt(pods.size()));
         Duration span = TTL.multipliedBy(2);
-        long clock = seed / 4 % 3;
+        long clock = seed / 4 % 4;
         switch (world.random.nextInt(9)) {
             case 0, 1 -> {
                 pod.wire.loss = world.chance(0.5) ? 1 : 0.4;
@@ -87,11 +87,11 @@ class SimulationTest {
                 world.within(span, pod.machine::heal);
             }
             case 3 -> pod.machine.pause(world.upTo(span));
-            case 4 -> pod.crash();
-            case 5 -> store.restart();
+            case 4 -> pod.crash(span);
+            case 5 -> restart.accept(store);
             case 6 -> {
                 // Tokens outlive a wipe by the store's clock.
-                if (clock != 0) {
+                if (clock == 1 || clock == 2) {
                     store.wipe();
                 }
             }
@@ -102,18 +102,22 @@ class SimulationTest {
                     store.clockOffsetMillis = jump;
                 } else if (clock == 1) {
                     pods.getFirst().machine.wallOffsetMillis = jump;
-                } else {
+                } else if (clock == 2) {
                     pod.machine.suspend(world.upTo(span));
+                } else {
+                    // The first pod is on the store's node, and starts just after that node's clock has jumped.
+                    store.clockOffsetMillis = jump;
+                    pods.getFirst().machine.wallOffsetMillis = jump;
+                    pods.getFirst().crash(Duration.ofMillis(10));
                 }
             }
         }
     }
 
-    private static void heal(
-            World world, MemoryStore store, List<SimulatedPod> pods, Referee referee, Duration longestTtl) {
+    private static void heal(World world, MemoryStore store, List<SimulatedPod> pods, Referee referee) {
         world.runFor(TTL.multipliedBy(2));
         pods.forEach(SimulatedPod::stopCalling);
-        world.runFor(longestTtl.multipliedBy(6));
+        world.runFor(TTL.multipliedBy(6));
         referee.check(pods.stream().allMatch(pod -> pod.unanswered() == 0), "a request was never answered");
         referee.check(store.claims() == 0, "a claim was left behind");
         List<Outcome> outcomes = new ArrayList<>();

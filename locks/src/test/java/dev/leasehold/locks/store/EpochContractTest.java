@@ -1,7 +1,6 @@
 package dev.leasehold.locks.store;
 
 import static dev.leasehold.locks.store.StoreSession.TTL;
-import static dev.leasehold.locks.store.StoreSession.randomId;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
@@ -131,7 +130,7 @@ class EpochContractTest extends StoreContract {
         assertVoid(() -> old.add("other"));
         assertVoid(() -> old.queue("key"));
         assertVoid(() -> old.store.survey(old.epoch));
-        assertVoid(() -> old.store.join(old.epoch, randomId(), "", 1));
+        assertVoid(() -> old.store.join(old.epoch, Ids.random(), "", 1));
         assertThat(new StoreSession(store, epoch).allClaims(10)).isEmpty();
     }
 
@@ -149,7 +148,7 @@ class EpochContractTest extends StoreContract {
     void anEpochIsNotCurrentOnAnotherLock() {
         String foreign = backend.store(TestBackends.freshLock()).open("", 0, TTL);
 
-        assertVoid(() -> store.join(foreign, randomId(), "", 1));
+        assertVoid(() -> store.join(foreign, Ids.random(), "", 1));
         assertVoid(() -> store.survey(foreign));
     }
 

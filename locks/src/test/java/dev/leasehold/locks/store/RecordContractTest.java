@@ -4,7 +4,6 @@ import static dev.leasehold.locks.store.Operation.WriteRecord.ABSENT;
 import static dev.leasehold.locks.store.Result.Plain.CONFLICT;
 import static dev.leasehold.locks.store.Result.Plain.DONE;
 import static dev.leasehold.locks.store.Result.Plain.GUARD_GONE;
-import static dev.leasehold.locks.store.StoreSession.randomId;
 import static dev.leasehold.locks.store.StoreSession.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -54,11 +53,11 @@ class RecordContractTest extends StoreContract {
     @Test
     void aWriteNeedsTheExpectedVersion() {
         WriteRecord first = write(NAME, ABSENT, "first", null);
-        assertThat(session.apply(write(NAME, randomId(), "early", null))).isEqualTo(CONFLICT);
+        assertThat(session.apply(write(NAME, Ids.random(), "early", null))).isEqualTo(CONFLICT);
         assertThat(session.apply(first)).isEqualTo(DONE);
 
         assertThat(session.apply(write(NAME, ABSENT, "again", null))).isEqualTo(CONFLICT);
-        assertThat(session.apply(write(NAME, randomId(), "wrong", null))).isEqualTo(CONFLICT);
+        assertThat(session.apply(write(NAME, Ids.random(), "wrong", null))).isEqualTo(CONFLICT);
         assertThat(values(NAME)).containsExactly("first");
         assertThat(session.apply(write(NAME, first.version(), "second", null))).isEqualTo(DONE);
         assertThat(session.apply(write(NAME, first.version(), "stale", null))).isEqualTo(CONFLICT);
@@ -72,7 +71,7 @@ class RecordContractTest extends StoreContract {
         WriteRecord first = write(NAME, null, "first", null);
         session.apply(first);
 
-        assertThat(session.apply(write(NAME, randomId(), null, null))).isEqualTo(CONFLICT);
+        assertThat(session.apply(write(NAME, Ids.random(), null, null))).isEqualTo(CONFLICT);
         assertThat(session.apply(write(NAME, first.version(), null, null))).isEqualTo(DONE);
         assertThat(values(NAME)).isEmpty();
         assertThat(scan("value/")).isEmpty();
@@ -145,7 +144,7 @@ class RecordContractTest extends StoreContract {
 
         assertThat(session.apply(write(NAME, null, "stale", guard))).isEqualTo(GUARD_GONE);
         assertThat(session.apply(write(NAME, null, null, guard))).isEqualTo(GUARD_GONE);
-        assertThat(session.apply(write(NAME, randomId(), "stale", guard))).isEqualTo(GUARD_GONE);
+        assertThat(session.apply(write(NAME, Ids.random(), "stale", guard))).isEqualTo(GUARD_GONE);
         assertThat(values(NAME)).containsExactly("held");
     }
 
@@ -191,7 +190,7 @@ class RecordContractTest extends StoreContract {
         for (int i = 0; i < Turn.MAX_VALUE_BYTES / WriteRecord.MAX_VALUE_BYTES; i++) {
             byte[] value = new byte[WriteRecord.MAX_VALUE_BYTES];
             random.nextBytes(value);
-            writes.add(new WriteRecord("value/" + i, ABSENT, randomId(), value, null));
+            writes.add(new WriteRecord("value/" + i, ABSENT, Ids.random(), value, null));
         }
         List<Operation> batch = new ArrayList<>(writes);
         while (batch.size() < Turn.MAX_OPERATIONS) {

@@ -1,7 +1,6 @@
 package dev.leasehold.locks.store;
 
 import static dev.leasehold.locks.store.StoreSession.TTL;
-import static dev.leasehold.locks.store.StoreSession.randomId;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -18,9 +17,9 @@ class SessionContractTest extends StoreContract {
         assertThat(store.survey(epoch).began()).isNull();
         long before = System.currentTimeMillis();
 
-        Survey first = store.join(epoch, randomId(), "", 1_000);
+        Survey first = store.join(epoch, Ids.random(), "", 1_000);
         long after = System.currentTimeMillis();
-        Survey second = elsewhere().join(epoch, randomId(), "", 2_000);
+        Survey second = elsewhere().join(epoch, Ids.random(), "", 2_000);
 
         assertThat(first.began().wallMillis()).isEqualTo(1_000);
         assertThat(first.began().storeMillis()).isBetween(before, after + 1);
@@ -42,7 +41,7 @@ class SessionContractTest extends StoreContract {
         var first = new StoreSession(elsewhere());
         String details = "pod-1 | \"a\":{b}, 'c' \\ %s 锁🔒 ";
 
-        Survey joined = store.join(first.epoch, randomId(), details, 1);
+        Survey joined = store.join(first.epoch, Ids.random(), details, 1);
 
         for (Survey survey : List.of(joined, first.renew(), store.survey(first.epoch))) {
             assertThat(survey.sessions())

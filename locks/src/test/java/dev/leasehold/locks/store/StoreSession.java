@@ -3,9 +3,7 @@ package dev.leasehold.locks.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 
 /** A session on a store, driven by hand as an engine would drive it. */
 public final class StoreSession {
@@ -13,7 +11,7 @@ public final class StoreSession {
 
     public final Store store;
     public final String epoch;
-    public final String id = randomId();
+    public final String id = Ids.random();
     private long turns;
     private long claims;
 
@@ -28,13 +26,9 @@ public final class StoreSession {
         store.join(epoch, id, "details of " + id, System.currentTimeMillis());
     }
 
-    public static String randomId() {
-        return HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
-    }
-
     public static Operation.WriteRecord write(String name, String expected, String value, Claim guard) {
         return new Operation.WriteRecord(
-                name, expected, randomId(), value == null ? null : value.getBytes(UTF_8), guard);
+                name, expected, Ids.random(), value == null ? null : value.getBytes(UTF_8), guard);
     }
 
     public List<Result> apply(List<? extends Operation> operations) {

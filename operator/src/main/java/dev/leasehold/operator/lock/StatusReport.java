@@ -17,7 +17,6 @@ import dev.leasehold.operator.kube.NotReady;
 import dev.leasehold.operator.provision.Provisioned;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -34,7 +33,6 @@ record StatusReport(DistributedLock lock, @Nullable LockStatus previous, Finding
         Optional<Observation> seen = Optional.ofNullable(findings.observation);
         Optional<LockStatus> before = Optional.ofNullable(previous);
         List<HolderStatus> holders = seen.map(Observation::holders).orElse(List.of()).stream()
-                .sorted(Comparator.comparing(Holder::since).thenComparing(Holder::token))
                 .limit(LockStatus.MAX_HOLDERS)
                 .map(StatusReport::holder)
                 .toList();

@@ -13,10 +13,10 @@ import dev.leasehold.locks.settings.LockSettings;
 import dev.leasehold.locks.store.Backend;
 import dev.leasehold.locks.values.Values;
 import dev.leasehold.sidecar.application.LocalApplication;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,14 +29,14 @@ public final class ServedLock {
     private final Scheduler scheduler;
     private final Election election;
     private final Map<Run.State, Long> runs = new ConcurrentHashMap<>();
-    private final Supplier<Access.Credentials> latestCredentials = this::credentials;
-    private final Supplier<String> latestAuthority = this::authority;
-    private volatile LockSettings settings;
+    private final Secrets secrets;
+    private LockSettings settings;
 
     ServedLock(Startup.Declared declared, Loop loop, Leases leases, LocalApplication application) {
         settings = declared.settings();
+        secrets = new Secrets(settings.backend().access());
         Backend backend = Backends.create(
-                withLatestSecrets(settings.backend()), settings.lease().renewalTimeout());
+                settings.backend().with(secrets.following()), settings.lease().renewalTimeout());
         lock = new Lock(
                 settings.name(),
                 settings.lease(),
@@ -76,12 +76,17 @@ public final class ServedLock {
     void edit(LockSettings edited) {
         if (!edited.name().equals(settings.name())
                 || !edited.lease().ttl().equals(settings.lease().ttl())
-                || !withLatestSecrets(edited.backend()).equals(withLatestSecrets(settings.backend()))) {
+                || !store(edited.backend()).equals(store(settings.backend()))) {
             LOG.error(
                     "lock {}: the edit is not used, because the backend and ttl cannot change under a running sidecar;"
                             + " stop all sidecars of this lock, then start them again",
                     lock.name());
             return;
+        }
+        if (!secrets.update(edited.backend().access())) {
+            LOG.warn(
+                    "lock {}: a login, TLS or an authority is added or removed only when the sidecar starts",
+                    lock.name());
         }
         settings = edited;
         lock.setPolicy(edited.lease());
@@ -99,23 +104,12 @@ public final class ServedLock {
         election.configure(settings.leader());
     }
 
-    private Access.Credentials credentials() {
-        return Objects.requireNonNull(settings.backend().access().credentials()).get();
-    }
-
-    private String authority() {
-        Access.Tls tls = Objects.requireNonNull(settings.backend().access().tls());
-        return Objects.requireNonNull(tls.caPem()).get();
-    }
-
-    /** Two backends that differ only in their secrets come out equal. */
-    private BackendSettings withLatestSecrets(BackendSettings backend) {
+    /** Two backends come out equal if they differ only in their secrets or in the order of their addresses. */
+    private static BackendSettings store(BackendSettings backend) {
         Access access = backend.access();
-        Access.Tls tls = access.tls();
-        return backend.with(new Access(
-                access.addresses(),
-                access.prefix(),
-                access.credentials() == null ? null : latestCredentials,
-                tls == null || tls.caPem() == null ? tls : new Access.Tls(latestAuthority)));
+        List<Access.Address> addresses = access.addresses().stream()
+                .sorted(Comparator.comparing(Access.Address::toString))
+                .toList();
+        return backend.with(new Access(addresses, access.prefix(), null, null));
     }
 }

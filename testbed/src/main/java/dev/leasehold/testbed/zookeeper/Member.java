@@ -112,7 +112,7 @@ public final class Member extends Server {
     }
 
     /** Its answer to the command {@code srvr}, or nothing. */
-    private String status() {
+    public String status() {
         try (Socket socket = new Socket()) {
             socket.connect(new InetSocketAddress(clientAddress, port()), 1000);
             socket.setSoTimeout(1000);

@@ -12,8 +12,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.DefaultJedisClientConfig;
@@ -102,13 +100,7 @@ final class Connections {
 
     private static Socket secure(Socket tcp, Address address, Access.Tls tls) {
         try {
-            var socket = (SSLSocket)
-                    Trust.context(tls).getSocketFactory().createSocket(tcp, address.host(), address.port(), true);
-            SSLParameters parameters = socket.getSSLParameters();
-            parameters.setEndpointIdentificationAlgorithm("HTTPS");
-            socket.setSSLParameters(parameters);
-            socket.startHandshake();
-            return socket;
+            return Trust.handshake(tcp, address, tls);
         } catch (IOException e) {
             throw new JedisConnectionException(e);
         }

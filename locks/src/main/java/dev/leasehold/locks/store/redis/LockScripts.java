@@ -180,6 +180,7 @@ final class LockScripts {
         return new StoreException(
                 StoreException.Reason.NO_MAJORITY,
                 "only " + confirmed + " of the " + members + " members of Redis at " + primary
-                        + " confirmed a write; bring its replicas back, or set members if some are gone for good");
+                        + " confirmed a write; bring its replicas back or, if some are gone for good, create the lock"
+                        + " again with members");
     }
 }

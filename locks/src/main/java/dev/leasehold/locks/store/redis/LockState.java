@@ -6,10 +6,8 @@ import static dev.leasehold.locks.store.redis.Replies.text;
 import dev.leasehold.locks.store.Stamp;
 import dev.leasehold.locks.store.Survey;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,10 +37,6 @@ record LockState(boolean isVoid, long storeMillis, String server, Map<String, St
                 Replies.number(reply.answer().getFirst()),
                 text(reply.answer().get(1)),
                 fields);
-    }
-
-    static String randomId() {
-        return HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits());
     }
 
     /** The current epoch, or empty. */

@@ -2,6 +2,7 @@ package dev.leasehold.locks.store.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.leasehold.locks.store.Ids;
 import dev.leasehold.locks.store.Result;
 import dev.leasehold.locks.store.StoredRecord;
 import dev.leasehold.locks.store.redis.RedlockLane.Answer;
@@ -76,7 +77,7 @@ record RecordCopies(
     /** The latest copy under a new rank. If there is none, a deletion, to outrank what other nodes may have. */
     byte[] reranked(long rank) {
         return encode(
-                highest().map(StoredRecord::version).orElseGet(LockState::randomId),
+                highest().map(StoredRecord::version).orElseGet(Ids::random),
                 highest().map(StoredRecord::storeMillis).orElseGet(clocks::getMax),
                 rank,
                 latest().map(StoredRecord::value).orElse(null));

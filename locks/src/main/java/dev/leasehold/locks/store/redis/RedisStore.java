@@ -2,6 +2,7 @@ package dev.leasehold.locks.store.redis;
 
 import dev.leasehold.locks.store.Backend;
 import dev.leasehold.locks.store.Claim;
+import dev.leasehold.locks.store.Ids;
 import dev.leasehold.locks.store.Operation;
 import dev.leasehold.locks.store.Result;
 import dev.leasehold.locks.store.SessionVoidException;
@@ -29,7 +30,7 @@ final class RedisStore implements Store {
 
     @Override
     public String open(String lastEpoch, long highestToken, Duration ttl) {
-        return act(lastEpoch, "", "open", LockState.randomId(), highestToken, ttl.toMillis())
+        return act(lastEpoch, "", "open", Ids.random(), highestToken, ttl.toMillis())
                 .epoch();
     }
 

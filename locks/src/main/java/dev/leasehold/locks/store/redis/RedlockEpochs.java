@@ -1,5 +1,6 @@
 package dev.leasehold.locks.store.redis;
 
+import dev.leasehold.locks.store.Ids;
 import dev.leasehold.locks.store.SessionVoidException;
 import dev.leasehold.locks.store.Stamp;
 import dev.leasehold.locks.store.StoreException;
@@ -74,7 +75,7 @@ final class RedlockEpochs {
                     && view.answers().values().stream()
                             .anyMatch(node -> !node.epoch().isEmpty() && node.began() == null);
             if (!contested) {
-                String fresh = LockState.randomId();
+                String fresh = Ids.random();
                 if (found(fresh, view, highestToken, deadline())) {
                     return fresh;
                 }
@@ -233,7 +234,7 @@ final class RedlockEpochs {
             String admission = state.field("late");
             if (!state.epoch().equals(epoch)) {
                 var _ = quorum.start(
-                        node, () -> adopt(node, state, epoch, ceiling(tally), LockState.randomId(), began, deadline));
+                        node, () -> adopt(node, state, epoch, ceiling(tally), Ids.random(), began, deadline));
             } else if (!admission.isEmpty() && hasWaited(node, admission)) {
                 var _ = quorum.start(
                         node, () -> LockState.after(nodes.get(node), deadline, epoch, "", "promote", admission));

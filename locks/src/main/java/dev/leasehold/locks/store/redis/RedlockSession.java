@@ -255,9 +255,6 @@ final class RedlockSession {
     }
 
     private Survey.Session in(Survey survey) {
-        return survey.sessions().stream()
-                .filter(session -> session.id().equals(id))
-                .findFirst()
-                .orElseThrow();
+        return survey.session(id).orElseThrow();
     }
 }

@@ -20,8 +20,6 @@ import java.util.function.Function;
  * keeps what was won on the nodes, and {@link RedlockRecords} builds records on all that.
  */
 final class RedlockStore implements Store {
-    private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
-
     private final Quorum quorum;
     private final List<LockScripts> nodes;
     private final RedlockEpochs epochs;
@@ -94,11 +92,6 @@ final class RedlockStore implements Store {
     /** Nobody waits in a queue, so no departure is reported. */
     @Override
     public void listen(Listener listener) {}
-
-    @Override
-    public Duration pollInterval() {
-        return POLL_INTERVAL;
-    }
 
     private <T> T in(String epoch, String session, Function<RedlockSession, T> call) {
         RedlockSession own = sessions.get(session);

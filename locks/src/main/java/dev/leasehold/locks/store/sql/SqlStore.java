@@ -5,6 +5,7 @@ import static dev.leasehold.locks.store.sql.Transaction.millis;
 import static dev.leasehold.locks.store.sql.Transaction.text;
 
 import dev.leasehold.locks.store.Backend;
+import dev.leasehold.locks.store.Ids;
 import dev.leasehold.locks.store.Operation;
 import dev.leasehold.locks.store.Result;
 import dev.leasehold.locks.store.SessionVoidException;
@@ -13,11 +14,9 @@ import dev.leasehold.locks.store.Store;
 import dev.leasehold.locks.store.StoreException;
 import dev.leasehold.locks.store.Survey;
 import dev.leasehold.locks.store.Turn;
-import java.security.SecureRandom;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
@@ -30,8 +29,6 @@ import org.jspecify.annotations.Nullable;
 final class SqlStore implements Store {
     /** More tokens than the commits that a crash can lose have given out. */
     private static final long UNSAVED_TOKENS = 100_000;
-
-    private static final SecureRandom RANDOM = new SecureRandom();
 
     private final Database database;
     private final Departures departures;
@@ -62,7 +59,7 @@ final class SqlStore implements Store {
         transaction.add("UPDATE leasehold_locks SET token = GREATEST(token + " + UNSAVED_TOKENS + ", " + highestToken
                 + ", " + dialect.nowMicros() + " + " + ttl.toNanos() / 1000 + ")" + withoutEpoch);
         transaction.add("INSERT INTO leasehold_epochs (lock_name, epoch, server, token_floor) SELECT lock_name, "
-                + dialect.text(HexFormat.of().toHexDigits(RANDOM.nextLong())) + ", " + dialect.server()
+                + dialect.text(Ids.random()) + ", " + dialect.server()
                 + ", token FROM leasehold_locks" + withoutEpoch);
         List<String> current =
                 transaction.query("SELECT epoch FROM leasehold_epochs WHERE " + lock.all(), row -> text(row, 1));

@@ -12,8 +12,6 @@ import java.security.cert.CertificateException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
 /** Tries a member with a plain socket first, because ZooKeeper's client only logs why it cannot connect. */
@@ -48,12 +46,8 @@ final class Probe {
 
     private static void shakeHands(Socket socket, Access.Address address, Access.Tls tls) throws IOException {
         socket.setSoTimeout(TIMEOUT_MILLIS);
-        try (SSLSocket secure = (SSLSocket)
-                Trust.context(tls).getSocketFactory().createSocket(socket, address.host(), address.port(), true)) {
-            SSLParameters parameters = secure.getSSLParameters();
-            parameters.setEndpointIdentificationAlgorithm("HTTPS");
-            secure.setSSLParameters(parameters);
-            secure.startHandshake();
+        try {
+            Trust.handshake(socket, address, tls).close();
         } catch (IOException e) {
             if (e.getCause() instanceof CertificateException cause) {
                 throw new StoreException(

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.leasehold.locks.store.Claim;
+import dev.leasehold.locks.store.Ids;
 import dev.leasehold.locks.store.Operation;
 import dev.leasehold.locks.store.Result;
 import dev.leasehold.locks.store.Store;
@@ -272,7 +273,7 @@ class RedlockStoreTest extends RedisFixture {
 
     @Test
     void aScanForgetsOldDeletions() {
-        String old = StoreSession.randomId() + Digits.of(1) + Digits.of(1) + "-";
+        String old = Ids.random() + Digits.of(1) + Digits.of(1) + "-";
         redlock.servers().forEach(node -> node.ask(redis -> redis.hset(key("records"), "hold/old", old)));
         mine.apply(StoreSession.write("hold/recent", null, null, null));
 

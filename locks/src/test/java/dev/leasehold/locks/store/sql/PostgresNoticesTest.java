@@ -3,6 +3,7 @@ package dev.leasehold.locks.store.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.leasehold.locks.store.Claim;
+import dev.leasehold.locks.store.Ids;
 import dev.leasehold.locks.store.Store;
 import dev.leasehold.locks.store.StoreSession;
 import dev.leasehold.testbed.BackendKind;
@@ -36,7 +37,7 @@ class PostgresNoticesTest extends SqlServers {
 
         String channel = PostgresNotices.channel(new LockRows(new Postgres(), "leasehold/" + lock));
         String message = held.token() + " 6b";
-        for (String guess : new String[] {"", StoreSession.randomId()}) {
+        for (String guess : new String[] {"", Ids.random()}) {
             sql.execute("NOTIFY " + channel + ", '" + PostgresNotices.signature(guess, message) + " " + message + "'");
             assertThat(next()).isEqualTo("changed");
         }

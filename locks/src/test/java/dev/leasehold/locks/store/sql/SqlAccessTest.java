@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.leasehold.locks.settings.BackendSettings;
 import dev.leasehold.locks.store.Claim;
+import dev.leasehold.locks.store.Ids;
 import dev.leasehold.locks.store.Operation;
 import dev.leasehold.locks.store.Result;
 import dev.leasehold.locks.store.Store;
@@ -59,7 +60,7 @@ class SqlAccessTest extends SqlServers {
 
     @Test
     void sidecarsThatStartTogetherCreateTheTablesAndAgreeOnAnEpoch() throws Exception {
-        Sql sql = creatable("race_" + StoreSession.randomId());
+        Sql sql = creatable("race_" + Ids.random());
         List<Callable<String>> starts = Stream.generate(() -> store(sql.settings()))
                 .limit(6)
                 .<Callable<String>>map(store -> () -> store.open("", 0, TTL))
@@ -73,7 +74,7 @@ class SqlAccessTest extends SqlServers {
 
     @Test
     void aDatabaseNameIsTextAndNeverDriverProperties() {
-        Sql sql = creatable("a/b?socketFactory=x&user=y;'锁 #" + StoreSession.randomId());
+        Sql sql = creatable("a/b?socketFactory=x&user=y;'锁 #" + Ids.random());
 
         assertThat(new StoreSession(store(sql.settings())).add("key").token()).isPositive();
         assertRefused(
@@ -113,7 +114,7 @@ class SqlAccessTest extends SqlServers {
 
     @Test
     void aLockInANewerFormatIsRefused() {
-        Sql sql = creatable("newer_" + StoreSession.randomId());
+        Sql sql = creatable("newer_" + Ids.random());
         store(sql.settings()).open("", 0, TTL);
         sql.execute("UPDATE leasehold_locks SET format = format + 1");
 

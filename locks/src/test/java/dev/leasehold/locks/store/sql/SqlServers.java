@@ -6,8 +6,8 @@ import dev.leasehold.locks.settings.Access;
 import dev.leasehold.locks.settings.BackendSettings;
 import dev.leasehold.locks.settings.LockName;
 import dev.leasehold.locks.store.Backend;
+import dev.leasehold.locks.store.Ids;
 import dev.leasehold.locks.store.Store;
-import dev.leasehold.locks.store.StoreSession;
 import dev.leasehold.testbed.BackendKind;
 import dev.leasehold.testbed.Deployment;
 import dev.leasehold.testbed.Folders;
@@ -98,8 +98,8 @@ abstract class SqlServers {
 
         /** A new, empty database, and a new account that can enter it and do nothing else. */
         Sql bare() {
-            String name = "bare_" + StoreSession.randomId();
-            Sql bare = with(name, new Deployment.Login(name, StoreSession.randomId()));
+            String name = "bare_" + Ids.random();
+            Sql bare = with(name, new Deployment.Login(name, Ids.random()));
             execute("CREATE DATABASE " + name);
             bare.execute((postgres() ? """
                             CREATE USER %1$s PASSWORD '%2$s';
