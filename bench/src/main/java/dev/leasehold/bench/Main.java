@@ -63,8 +63,8 @@ public final class Main {
 
                 A cycle is one acquire and one release, both confirmed by the store. Each contender warms up for %.1f s, \
                 and they then take turns at %d runs of %.1f s. Figures are medians over the runs, and the spread is from \
-                the slowest run to the fastest. Two more callers check exclusion meanwhile. Only ratios within a row \
-                carry over to other machines.""",
+                the slowest run to the fastest. Brackets give the range of the ratio, run by run. Two more callers \
+                check exclusion meanwhile. Only ratios within a row carry over to other machines.""",
                 ("bench/run " + String.join(" ", arguments)).strip(),
                 Runtime.getRuntime().availableProcessors(),
                 processor,

@@ -17,7 +17,7 @@ record Options(Settings settings, List<Row> rows, Path out) {
             usage: bench/run [OPTION...] [ROW...]
 
               --warm-up SECONDS  for each contender of a comparison (35)
-              --length SECONDS   of each run (10)
+              --length SECONDS   of each run (5)
               --repeats COUNT    runs of each contender (3)
               --ttl SECONDS      of the locks; the first grant of each row waits this long (15)
               --quick            other defaults for these, to try every row in a few minutes

@@ -42,6 +42,7 @@ public final class Report {
                 "p99 ms",
                 "Backend, a cycle",
                 "Sidecar's peak MiB");
+        Runs leasehold = entries.getFirst().runs();
         for (Entry entry : entries) {
             boolean ours = entry.equals(entries.getFirst());
             Runs runs = entry.runs();
@@ -50,7 +51,7 @@ public final class Report {
                     entry.contender(),
                     Math.round(runs.perSecond()),
                     runs.spread(),
-                    ours ? "" : format("%.2fx", entries.getFirst().runs().perSecond() / runs.perSecond()),
+                    ours ? "" : format("%.2fx", leasehold.perSecond() / runs.perSecond()) + leasehold.ratiosTo(runs),
                     runs.p50Millis(),
                     runs.p99Millis(),
                     entry.serverWork(),

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The repeats of one measurement. Each figure is the median over them. */
@@ -41,6 +42,15 @@ public record Runs(List<Sample> samples) {
         DoubleSummaryStatistics rates =
                 samples.stream().mapToDouble(Sample::perSecond).summaryStatistics();
         return samples.size() == 1 ? "" : Report.format("%,.0f to %,.0f", rates.getMin(), rates.getMax());
+    }
+
+    /** The least and the greatest ratio of a run to the other's run of the same turn. */
+    String ratiosTo(Runs other) {
+        DoubleSummaryStatistics ratios = IntStream.range(0, samples.size())
+                .mapToDouble(turn ->
+                        samples.get(turn).perSecond() / other.samples.get(turn).perSecond())
+                .summaryStatistics();
+        return samples.size() == 1 ? "" : Report.format(" (%.2f to %.2f)", ratios.getMin(), ratios.getMax());
     }
 
     private double median(ToDoubleFunction<Sample> figure) {

@@ -11,7 +11,7 @@ import java.time.Duration;
  */
 public record Settings(Duration warmUp, Duration length, int repeats, Duration ttl) {
     public static final Duration DEFAULT_TTL = Duration.ofSeconds(15);
-    public static final Settings FULL = new Settings(Duration.ofSeconds(35), Duration.ofSeconds(10), 3, DEFAULT_TTL);
+    public static final Settings FULL = new Settings(Duration.ofSeconds(35), Duration.ofSeconds(5), 3, DEFAULT_TTL);
     public static final Settings QUICK =
             new Settings(Duration.ofSeconds(2), Duration.ofSeconds(1), 1, Duration.ofSeconds(3));
 

@@ -97,12 +97,21 @@ final class KeyQueue {
     void endWaiting(OwnClaim claim) {
         if (claim.waiter != null) {
             claim.waiter = null;
-            waiters--;
+            if (--waiters == 0) {
+                lock.pump.hurry();
+            }
         }
     }
 
     boolean hasWaiters() {
         return waiters > 0;
+    }
+
+    /** Whether the claim was granted, and the next in line is one of this sidecar's waiters. */
+    boolean passesLocally(OwnClaim claim) {
+        Map.Entry<Long, Place> next = waiters > 0 && claim.hold != null ? places.higherEntry(claim.token) : null;
+        OwnClaim own = next == null ? null : next.getValue().own();
+        return own != null && own.waiter != null;
     }
 
     void left(OwnClaim claim) {

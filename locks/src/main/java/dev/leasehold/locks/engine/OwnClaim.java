@@ -60,7 +60,12 @@ final class OwnClaim {
             done.run();
             return;
         }
-        lock.pump.submit(new Removal(done));
+        if (queue.passesLocally(this)) {
+            // The successor may soon let go too, and then one batch removes both.
+            lock.pump.submitWithNext(new Removal(done));
+        } else {
+            lock.pump.submit(new Removal(done));
+        }
         forget();
     }
 

@@ -152,7 +152,13 @@ final class Ticket {
             claim = new OwnClaim(lock, queue, lock.journal.nextNumber(), terms);
             state = State.ADDING;
             waited = false;
-            lock.pump.submit(new Adding(claim));
+            if (queue.hasWaiters() && !overdue) {
+                // It is not next anyway. Claims that go out together are neighbours, and hand over without the store.
+                lock.pump.submitSoon(new Adding(claim));
+            } else {
+                lock.pump.hurry();
+                lock.pump.submit(new Adding(claim));
+            }
         }
     }
 

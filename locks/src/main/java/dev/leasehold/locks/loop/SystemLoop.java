@@ -4,7 +4,6 @@ import java.security.SecureRandom;
 import java.util.SplittableRandom;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -49,7 +48,7 @@ public final class SystemLoop implements Loop {
     @Override
     public Executor thread(String name) {
         var threads = Thread.ofPlatform().name(name).daemon().factory();
-        return new ThreadPoolExecutor(0, 1, 10, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), threads);
+        return new ThreadPoolExecutor(0, 1, 10, TimeUnit.MINUTES, new EagerQueue(), threads);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.leasehold.locks.session;
 
+import dev.leasehold.locks.loop.Alarm;
 import dev.leasehold.locks.loop.Lane;
 import dev.leasehold.locks.loop.Loop;
 import dev.leasehold.locks.settings.LockName;
@@ -7,6 +8,7 @@ import dev.leasehold.locks.store.Operation;
 import dev.leasehold.locks.store.Result;
 import dev.leasehold.locks.store.Store;
 import dev.leasehold.locks.store.Turn;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class Pump {
     private static final int TYPICAL_CLAIM_BYTES = 256;
 
+    /** About a round trip to a backend in another zone, so it blurs the order of arrival no more than a network does. */
+    private static final Duration LINGER = Duration.ofMillis(2);
+
     private final Store store;
     private final Loop loop;
     private final Watchdog watchdog;
@@ -28,6 +33,9 @@ public final class Pump {
     private final Lane lane;
     private final Deque<Step> queued = new ArrayDeque<>();
     private final List<Step> sent = new ArrayList<>();
+    private final List<Step> lingering = new ArrayList<>();
+    private final Alarm lingerEnds;
+    private final Alarm batchDue;
     private boolean busy;
 
     /** After a failure, removals go alone. A full store may take them although it refuses what would share their batch. */
@@ -41,6 +49,8 @@ public final class Pump {
         this.numbers = numbers;
         this.changed = changed;
         this.lane = new Lane(loop, "pump-" + lock.name());
+        this.lingerEnds = new Alarm(loop, this::hurry);
+        this.batchDue = new Alarm(loop, this::resume);
     }
 
     public void submit(Step step) {
@@ -54,6 +64,31 @@ public final class Pump {
             queued.add(step);
         }
         step.failed();
+    }
+
+    /** Holds a step back for a moment, for others like it to gather. Until {@link #hurry}, later steps may overtake it. */
+    public void submitSoon(Step step) {
+        lingering.add(step);
+        lingerEnds.within(LINGER);
+    }
+
+    public void hurry() {
+        if (!lingering.isEmpty()) {
+            lingerEnds.cancel();
+            queued.addAll(lingering);
+            lingering.clear();
+            resume();
+        }
+    }
+
+    /** The step goes with the next batch, but starts one only after a moment. */
+    public void submitWithNext(Step step) {
+        if (watchdog.health().up()) {
+            queued.add(step);
+            batchDue.within(LINGER);
+        } else {
+            submit(step);
+        }
     }
 
     /** Sends one operation, made for the session of the moment, once. */
@@ -109,6 +144,7 @@ public final class Pump {
     }
 
     private void send() {
+        batchDue.cancel();
         Membership own = watchdog.membership();
         List<Operation> operations = own == null || !watchdog.health().up() ? List.of() : nextBatch(own.session());
         if (own == null || operations.isEmpty()) {
@@ -188,6 +224,8 @@ public final class Pump {
         }
         steps.addAll(queued);
         queued.clear();
+        steps.addAll(lingering);
+        lingering.clear();
         if (keepPersistent) {
             steps.stream().filter(Step::persistent).forEach(queued::add);
         }
