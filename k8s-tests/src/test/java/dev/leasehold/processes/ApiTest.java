@@ -167,6 +167,7 @@ class ApiTest {
             PUT /v1/values/job                 | If-Match: "a", "b"     | 400 | one ETag
             PUT /v1/values/job                 | Content-Length: 999999 | 413 | 65536
             POST /v1/locks/job                 | Host: example.invalid  | 403 | 127.0.0.1
+            POST /v1/locks/job                 | Host: a b:c            | 403 | localhost
             POST /v1/locks/job                 | Origin: null           | 403 | Origin
             POST /v1/locks/jbo                 |                        | 404 | unknown-lock
             GET /v1/leaders/job                |                        | 404 | spec.leader

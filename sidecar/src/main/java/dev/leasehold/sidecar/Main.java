@@ -1,7 +1,6 @@
 package dev.leasehold.sidecar;
 
 import dev.leasehold.crds.ManifestException;
-import dev.leasehold.sidecar.api.LockApi;
 import dev.leasehold.sidecar.served.Startup;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.annotations.QuarkusMain;
@@ -23,10 +22,6 @@ public final class Main {
         try {
             Environment environment = Environment.of(TRAINING ? Training.variables() : System.getenv());
             startup = Startup.read(environment);
-            System.setProperty("quarkus.http.port", Integer.toString(environment.port()));
-            System.setProperty(
-                    "quarkus.http.limits.max-connections",
-                    Integer.toString(LockApi.mostConnections(environment.limit())));
             System.setProperty("quarkus.log.console.json.enabled", Boolean.toString(environment.jsonLogs()));
             System.setProperty(
                     "quarkus.log.category.\"dev.leasehold\".level",

@@ -11,18 +11,15 @@ import io.netty.channel.EventLoopGroup;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
-import io.quarkus.vertx.http.HttpServerOptionsCustomizer;
 import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.impl.VertxInternal;
-import io.vertx.ext.web.Router;
 import jakarta.enterprise.event.Observes;
-import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,33 +46,16 @@ public final class Sidecar implements QuarkusApplication {
         this.locks = new ServedLocks(startup, loop, new LocalApplication(vertx, loop, environment.state()));
     }
 
-    @Produces
-    @Singleton
-    static HttpServerOptionsCustomizer onlyHttp1() {
-        return new HttpServerOptionsCustomizer() {
-            @Override
-            public void customizeHttpServer(HttpServerOptions options) {
-                // Limits and hang-ups are counted by connection.
-                options.setHttp2ClearTextEnabled(false)
-                        .setPerFrameWebSocketCompressionSupported(false)
-                        .setPerMessageWebSocketCompressionSupported(false);
-            }
-        };
-    }
-
-    void serve(@Observes Router router) {
-        locks.start();
-        LockApi api = new LockApi(locks, loop, environment.limit());
-        router.route().order(Integer.MIN_VALUE).handler(context -> api.handle(context.request()));
-    }
-
-    /** Runs once the lock API listens, so a passing probe means that it does. */
+    /** The management port opens last, so a passing probe means that the lock API listens. */
     @Override
     public int run(String... args) throws IOException {
-        try {
-            new Management(vertx, loop, locks).listen(environment.managementPort());
-        } catch (CompletionException e) {
-            LOG.error("LEASEHOLD_MANAGEMENT_PORT {} cannot be used: {}", environment.managementPort(), e.getMessage());
+        locks.start();
+        LockApi api = new LockApi(locks, loop, environment.limit());
+        if (!listens("LEASEHOLD_PORT", environment.port(), port -> api.listen(vertx, port))
+                || !listens(
+                        "LEASEHOLD_MANAGEMENT_PORT",
+                        environment.managementPort(),
+                        new Management(vertx, loop, locks)::listen)) {
             return 1;
         }
         if (Main.TRAINING) {
@@ -85,6 +65,16 @@ public final class Sidecar implements QuarkusApplication {
         LOG.info("serving {} on 127.0.0.1:{} as {}", locks.names(), environment.port(), environment.pod());
         Quarkus.waitForExit();
         return 0;
+    }
+
+    private static boolean listens(String variable, int port, IntConsumer listen) {
+        try {
+            listen.accept(port);
+            return true;
+        } catch (CompletionException e) {
+            LOG.error("{} {} cannot be used: {}", variable, port, e.getMessage());
+            return false;
+        }
     }
 
     void stop(@Observes ShutdownDelayInitiatedEvent event) {

@@ -6,8 +6,10 @@ import dev.leasehold.locks.loop.Loop;
 import dev.leasehold.locks.values.Value;
 import dev.leasehold.sidecar.served.ServedLock;
 import dev.leasehold.sidecar.served.ServedLocks;
+import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
 import java.time.Duration;
@@ -30,6 +32,7 @@ public final class LockApi {
 
     private final ServedLocks locks;
     private final Loop loop;
+    private final int limit;
     private final Load load;
     private final LeaseCalls leases;
     private final ValueCalls values;
@@ -37,21 +40,25 @@ public final class LockApi {
     public LockApi(ServedLocks locks, Loop loop, int limit) {
         this.locks = locks;
         this.loop = loop;
+        this.limit = limit;
         this.load = new Load(loop, limit + SPARE_CALLS);
         this.leases = new LeaseCalls(locks.leases(), load);
         this.values = new ValueCalls(locks.leases());
     }
 
-    public static int mostConnections(int limit) {
-        return limit + SPARE_CONNECTIONS;
+    /** Blocks until it listens. There is no idle timeout, since a caller may wait in silence for as long as it likes. */
+    public void listen(Vertx vertx, int port) {
+        var options = new HttpServerOptions()
+                .setHost("127.0.0.1")
+                .setPort(port)
+                .setAcceptBacklog(4096)
+                .setMaxInitialLineLength(8192)
+                .setMaxHeaderSize(20 * 1024)
+                .setHandle100ContinueAutomatically(true);
+        new Listener(limit + SPARE_CONNECTIONS, this::handle).listen(vertx, options);
     }
 
-    public void handle(HttpServerRequest request) {
-        if (request.response().writeQueueFull()) {
-            // It sends requests without reading the answers.
-            request.connection().close();
-            return;
-        }
+    private void handle(HttpServerRequest request) {
         Call call = new Call(request, load);
         guarded(call, () -> {
             refuseBrowsers(request);
@@ -60,7 +67,6 @@ public final class LockApi {
             Map<String, String> parameters = Target.parameters(request.query(), endpoint.parameters);
             readBody(call, body -> dispatch(call, endpoint, target, parameters, body));
         });
-        request.resume();
     }
 
     private void dispatch(Call call, Endpoint endpoint, Target target, Map<String, String> parameters, byte[] body) {
@@ -112,8 +118,10 @@ public final class LockApi {
     /** A web page can reach loopback: directly, or under a name of its own that it points there. */
     private static void refuseBrowsers(HttpServerRequest request) {
         HostAndPort authority = request.authority();
-        if (request.headers().contains(HttpHeaders.ORIGIN)
-                || (authority != null && !LOOPBACK.contains(authority.host().toLowerCase(Locale.ROOT)))) {
+        boolean foreign = authority == null
+                ? request.headers().contains(HttpHeaders.HOST)
+                : !LOOPBACK.contains(authority.host().toLowerCase(Locale.ROOT));
+        if (foreign || request.headers().contains(HttpHeaders.ORIGIN)) {
             throw new Problem(
                     Problem.Code.FORBIDDEN, "call the API as 127.0.0.1 or localhost, without an Origin header");
         }

@@ -4,10 +4,10 @@ import dev.leasehold.locks.engine.Lock;
 import dev.leasehold.locks.loop.Loop;
 import dev.leasehold.locks.session.Unavailable;
 import dev.leasehold.sidecar.api.Json;
+import dev.leasehold.sidecar.api.Listener;
 import dev.leasehold.sidecar.served.ServedLock;
 import dev.leasehold.sidecar.served.ServedLocks;
 import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import java.time.Duration;
@@ -24,7 +24,6 @@ public final class Management {
     private final Loop loop;
     private final ServedLocks locks;
     private @Nullable Metrics metrics;
-    private int connections;
     private boolean started;
 
     public Management(Vertx vertx, Loop loop, ServedLocks locks) {
@@ -36,29 +35,11 @@ public final class Management {
     /** Blocks until it listens. */
     public void listen(int port) {
         loop.execute(() -> loop.after(LONGEST_START, () -> started = true));
-        vertx.createHttpServer(
-                        new HttpServerOptions().setIdleTimeout(IDLE_SECONDS).setHttp2ClearTextEnabled(false))
-                .connectionHandler(this::admit)
-                .exceptionHandler(_ -> {})
-                .requestHandler(this::handle)
-                .listen(port)
-                .toCompletionStage()
-                .toCompletableFuture()
-                .join();
-    }
-
-    private void admit(HttpConnection connection) {
-        connection.closeHandler(_ -> connections--);
-        if (++connections > MOST_CONNECTIONS) {
-            connection.close();
-        }
+        new Listener(MOST_CONNECTIONS, this::handle)
+                .listen(vertx, new HttpServerOptions().setPort(port).setIdleTimeout(IDLE_SECONDS));
     }
 
     private void handle(HttpServerRequest request) {
-        if (request.response().writeQueueFull()) {
-            request.connection().close();
-            return;
-        }
         switch (Objects.requireNonNullElse(request.path(), "")) {
             case "/q/health", "/q/health/live", "/q/health/ready" -> health(request, true);
             case "/q/health/started" -> {
