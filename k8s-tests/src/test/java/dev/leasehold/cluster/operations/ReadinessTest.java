@@ -3,6 +3,7 @@ package dev.leasehold.cluster.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.leasehold.cluster.Cluster;
 import dev.leasehold.cluster.ClusterTest;
 import dev.leasehold.cluster.Sandbox;
 import dev.leasehold.cluster.Workloads;
@@ -29,6 +30,15 @@ class ReadinessTest {
 
         sandbox.kubectl("delete", "pod", "cache");
         assertThat(Locks.awaitReason(sandbox, "job", "Unreachable")).contains("cache.");
+    }
+
+    /** The webhook's authority is the operator's own, so nobody else trusts it. */
+    @Test
+    void anUntrustedCertificateIsNamed(Sandbox sandbox) {
+        String address = "leasehold-webhook." + Cluster.OPERATOR_NAMESPACE + ".svc:443";
+        sandbox.applyLock("job", "{backend: {redis: {external: {addresses: ['" + address + "'], tls: {}}}}}");
+
+        assertThat(Locks.awaitReason(sandbox, "job", "UntrustedCertificate")).contains(address, "caSecretName");
     }
 
     @Test
