@@ -2,7 +2,7 @@
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .NOTPARALLEL:
-.PHONY: build lint format test test-local test-cluster test-backends test-long images demo demo-k8s dist bench faults clean
+.PHONY: build lint format test test-local test-cluster test-backends test-long images demo demo-k8s dist bench bench-operator faults clean
 
 env := source scripts/env.sh &&
 maven := $(env) maven
@@ -16,8 +16,8 @@ build:
 
 # Error Prone sees only what the compiler compiles, so earlier classes go first. This packages everything too.
 lint:
-	$(env) use shellcheck && grep -rlIE '^#!.*(/| )(ba)?sh$$' --exclude-dir={.git,target,dist} . | \
-	  xargs shellcheck -x scripts/env.sh
+	$(env) use shellcheck && grep -rlIE '^#!.*(/| )(ba)?sh$$|^# shellcheck shell=' --exclude-dir={.git,target,dist} . | \
+	  xargs shellcheck -x
 	rm -rf */target/{classes,test-classes}
 	$(maven) -Plint -DskipTests package
 
@@ -67,8 +67,11 @@ dist: build
 bench: build
 	$(env) use java && bench/run
 
+bench-operator: build
+	$(with_cluster) k8s-tests/cluster exec bench/operator
+
 faults: build
-	$(env) use java && k8s-tests/faults
+	k8s-tests/faults
 
 clean:
 	rm -rf dist target */target
