@@ -22,8 +22,8 @@ class StatusReportTest {
 
     private static Findings holding(int count, Duration quiet) {
         List<Holder> holders = IntStream.range(0, count)
-                .mapToObj(i ->
-                        new Holder("k" + i, i, "pod-" + i, "u", "", Mode.EXCLUSIVE, true, NOW, NOW.minusSeconds(i)))
+                .mapToObj(
+                        i -> new Holder("k" + i, i, "pod-" + i, "u", "", Mode.EXCLUSIVE, true, NOW, NOW.plusSeconds(i)))
                 .toList();
         Findings findings = new Findings();
         findings.observation = new Observation("e", quiet, holders, count, 2, false, List.of(), null, 0);
@@ -31,10 +31,10 @@ class StatusReportTest {
     }
 
     @Test
-    void listsTheOldestHoldersAndCountsTheRest() {
+    void listsTheFirstHoldersAndCountsTheRest() {
         LockStatus status = new StatusReport(LOCK, null, holding(50, Duration.ZERO), NOW).status();
 
-        assertThat(status.holder()).isEqualTo("pod-49 +49");
+        assertThat(status.holder()).isEqualTo("pod-0 +49");
         assertThat(status.holders()).hasSize(LockStatus.MAX_HOLDERS);
         assertThat(status.holderCount()).isEqualTo(50);
     }
