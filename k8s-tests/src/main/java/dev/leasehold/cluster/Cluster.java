@@ -56,7 +56,7 @@ public final class Cluster {
         return run("", List.of("helm"), arguments).orThrow();
     }
 
-    /** Installs or upgrades the chart with the test values and these further flags, and waits for the operator. */
+    /** Installs or upgrades the chart with its defaults and these further flags, and waits for the operator. */
     public static void installChart(String... flags) {
         List<String> upgrade = List.of(
                 "helm",
@@ -65,6 +65,7 @@ public final class Cluster {
                 "helm/leasehold",
                 "--install",
                 "--wait",
+                "--reset-values",
                 "--namespace=" + OPERATOR_NAMESPACE);
         run("", upgrade, flags).orThrow();
     }
