@@ -52,7 +52,7 @@ enum Breakage {
             "redis-7",
             Fault.Kind.DELAY_THEN_SWALLOW);
 
-    private static final long MOST_FAULTS = 100;
+    private static final long MOST_FAULTS = 400;
 
     private final String source;
     private final String right;

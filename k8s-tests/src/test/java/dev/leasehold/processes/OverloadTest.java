@@ -133,11 +133,14 @@ class OverloadTest {
                 () -> client.get("/v1/locks/job/canary").json().path("waiters").asInt() == LIMIT);
         assertThat(flood((times - 1) * LIMIT, _ -> wait, "")).isEqualTo(Map.of(429, (times - 1) * LIMIT));
 
-        // Silent connections fill what is left, and further ones are closed unread.
+        // Silent connections fill what is left, and further ones are closed unread. In a long flood this test's own
+        // client drops its idle connection, and whoever takes that place is refused with 429.
         while (open.size() < LIMIT + 2_500) {
             open.add(send(""));
         }
-        assertThat(flood((times - 1) * LIMIT, _ -> wait, "")).containsOnlyKeys(0);
+        assertThat(flood((times - 1) * LIMIT, _ -> wait, "").keySet())
+                .contains(0)
+                .isSubsetOf(0, 429);
         closeAll(open);
     }
 
