@@ -87,13 +87,14 @@ class OverloadTest {
 
     @Test
     void waitersAndConnections() throws IOException {
-        floodWithWaiters(2);
+        assertThat(floodWithWaiters(2)).containsOnlyKeys(0);
     }
 
     @Test
     @Tag("long")
     void tenTimesTheWaitersAndConnections() throws IOException {
-        floodWithWaiters(10);
+        // The flood lasts long enough for a connection to fall free, and whoever takes it is refused with 429.
+        assertThat(floodWithWaiters(10).keySet()).contains(0).isSubsetOf(0, 429);
     }
 
     @Test
@@ -121,7 +122,8 @@ class OverloadTest {
         assertThat(statuses.keySet()).isSubsetOf(204, 429, 503);
     }
 
-    private void floodWithWaiters(int times) throws IOException {
+    /** Gives the answers to the callers that came when all connections were taken. */
+    private Map<Integer, Integer> floodWithWaiters(int times) throws IOException {
         String wait = "POST /v1/locks/job/canary?wait=forever&owner=" + LONGEST_LABEL;
         List<Socket> open = new ArrayList<>();
         rig.own(() -> closeAll(open));
@@ -133,15 +135,13 @@ class OverloadTest {
                 () -> client.get("/v1/locks/job/canary").json().path("waiters").asInt() == LIMIT);
         assertThat(flood((times - 1) * LIMIT, _ -> wait, "")).isEqualTo(Map.of(429, (times - 1) * LIMIT));
 
-        // Silent connections fill what is left, and further ones are closed unread. In a long flood this test's own
-        // client drops its idle connection, and whoever takes that place is refused with 429.
+        // Silent connections fill what is left, and further ones are closed unread.
         while (open.size() < LIMIT + 2_500) {
             open.add(send(""));
         }
-        assertThat(flood((times - 1) * LIMIT, _ -> wait, "").keySet())
-                .contains(0)
-                .isSubsetOf(0, 429);
+        Map<Integer, Integer> statuses = flood((times - 1) * LIMIT, _ -> wait, "");
         closeAll(open);
+        return statuses;
     }
 
     private static void closeAll(List<Socket> sockets) throws IOException {

@@ -19,6 +19,8 @@ class SweeperTest {
     void oneClockThatJumpedMakesNoSessionLookDead() {
         observe("pulse", 0, HOUR, 0);
         assertThat(sweeper.sessions()).singleElement().matches(watch -> !watch.looksDead());
+        assertThat(deadAfter()).isEqualTo(TTL);
+        assertThat(sweeper.quiet().until()).isEqualTo(TTL.toNanos());
     }
 
     @Test
